@@ -1,0 +1,33 @@
+# Makes the current folder of src/ the library gnomon_<folder>.
+#   USES   folders whose headers it may include, along with what they use
+#   LINKS  outside libraries
+function(gnomon_folder)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(TRANSFORM ARG_USES PREPEND gnomon_)
+  add_library(gnomon_${folder} STATIC ${sources})
+  target_include_directories(gnomon_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(gnomon_${folder} PUBLIC ${ARG_USES} ${ARG_LINKS})
+endfunction()
+
+# Makes the current folder of tests/ the Catch2 program test_<folder>.
+#   USES   folders of src/ that it tests or needs
+#   LINKS  test libraries and outside libraries
+function(gnomon_tests)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  list(TRANSFORM ARG_USES PREPEND gnomon_)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_main ${ARG_USES} ${ARG_LINKS})
+  add_test(NAME ${folder} COMMAND test_${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+function(gnomon_add_every_folder)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

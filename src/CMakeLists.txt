@@ -1,0 +1,1 @@
+gnomon_add_every_folder()

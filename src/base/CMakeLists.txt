@@ -1,0 +1,2 @@
+find_package(fmt REQUIRED)
+gnomon_folder(LINKS fmt::fmt)

@@ -1,0 +1,56 @@
+#include "base/budget.hpp"
+
+#include <fstream>
+#include <utility>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/errors.hpp"
+
+namespace base {
+namespace {
+
+constexpr std::int64_t work_between_checks = 256;
+constexpr double seconds_between_memory_checks = 0.005;
+constexpr double seconds_between_reports = 0.25;
+
+} // namespace
+
+Budget::Budget(Limits limits) : limits_{std::move(limits)}, next_report_{seconds_between_reports} {}
+
+double Budget::elapsed_seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void Budget::check() {
+  countdown_ = work_between_checks;
+  if (limits_.interrupted != nullptr && limits_.interrupted->load(std::memory_order_relaxed)) {
+    throw LimitReached{"interrupted"};
+  }
+  const double now = elapsed_seconds();
+  if (limits_.seconds && now > *limits_.seconds) {
+    throw LimitReached{fmt::format("the time limit of {} s was reached", *limits_.seconds)};
+  }
+  if (limits_.bytes && now >= next_memory_check_) {
+    next_memory_check_ = now + seconds_between_memory_checks;
+    if (resident_bytes() > *limits_.bytes) {
+      throw LimitReached{fmt::format("the memory limit of {} MiB was reached", *limits_.bytes >> 20U)};
+    }
+  }
+  if (limits_.on_progress && now >= next_report_) {
+    next_report_ = now + seconds_between_reports;
+    progress_.seconds = now;
+    progress_.resident_bytes = resident_bytes();
+    limits_.on_progress(progress_);
+  }
+}
+
+std::uint64_t resident_bytes() {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream{"/proc/self/statm"} >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+} // namespace base

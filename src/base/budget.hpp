@@ -1,0 +1,62 @@
+// Limits on time and memory, Ctrl-C and progress reports. Every loop that can run long polls a Budget.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace base {
+
+struct Progress {
+  std::string_view activity; // Such as "zones explored".
+  std::uint64_t count = 0;
+  double seconds = 0;
+  std::uint64_t resident_bytes = 0;
+};
+
+struct Limits {
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> bytes;
+  const std::atomic<bool>* interrupted = nullptr;
+  std::function<void(const Progress&)> on_progress; // Called a few times a second.
+};
+
+class Budget {
+public:
+  // The time limit counts from here.
+  explicit Budget(Limits limits = {});
+
+  // Cheap enough for inner loops. `work` is roughly the microseconds spent since the last call.
+  // Throws LimitReached.
+  void poll(std::int64_t work = 1) {
+    countdown_ -= work;
+    if (countdown_ < 0) {
+      check();
+    }
+  }
+
+  // What the next progress report says. `activity` must be a literal.
+  void report(std::string_view activity, std::uint64_t count) {
+    progress_.activity = activity;
+    progress_.count = count;
+  }
+
+  [[nodiscard]] double elapsed_seconds() const;
+
+private:
+  void check();
+
+  Limits limits_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::int64_t countdown_ = 0;
+  double next_memory_check_ = 0;
+  double next_report_;
+  Progress progress_;
+};
+
+[[nodiscard]] std::uint64_t resident_bytes();
+
+} // namespace base

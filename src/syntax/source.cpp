@@ -18,7 +18,12 @@ namespace {
 constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
 
 std::string_view text_before(const Position& position) {
-  return std::string_view{position.source->text}.substr(0, position.offset);
+  const Source& source = *position.source;
+  if (source.origin) {
+    const auto anchor = std::ranges::upper_bound(source.anchors, position.offset, {}, &Source::Anchor::offset) - 1;
+    return text_before({source.origin, anchor->origin_offset + position.offset - anchor->offset});
+  }
+  return std::string_view{source.text}.substr(0, position.offset);
 }
 
 } // namespace
@@ -58,6 +63,25 @@ int Position::column() const {
 
 std::string Position::to_string() const {
   return source ? fmt::format("{}:{}:{}", source->name, line(), column()) : std::string{};
+}
+
+std::string_view Slice::text() const {
+  return where.source ? std::string_view{where.source->text}.substr(where.offset, length) : std::string_view{};
+}
+
+Slice Slice::sub(std::size_t start, std::size_t count) const {
+  start = std::min(start, length);
+  return {{where.source, where.offset + static_cast<std::uint32_t>(start)}, std::min(count, length - start)};
+}
+
+Slice Slice::trimmed() const {
+  constexpr std::string_view blanks = " \t\r\n\f\v";
+  const std::size_t first = text().find_first_not_of(blanks);
+  return first == std::string_view::npos ? sub(0, 0) : sub(first, text().find_last_not_of(blanks) + 1 - first);
+}
+
+Slice whole(const SourcePtr& source) {
+  return {{source, 0}, source->text.size()};
 }
 
 } // namespace syntax

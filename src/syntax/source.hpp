@@ -5,15 +5,27 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace syntax {
 
+struct Source;
+using SourcePtr = std::shared_ptr<const Source>;
+
 struct Source {
+  // From `offset` on, the text follows that of the origin from `origin_offset` on.
+  struct Anchor {
+    std::uint32_t offset = 0;
+    std::uint32_t origin_offset = 0;
+  };
+
   std::string name;
   std::string text; // UTF-8, without a byte-order mark.
+  // Text that was decoded from a part of a file, as XML's is, reports the lines and columns of that file.
+  SourcePtr origin;
+  std::vector<Anchor> anchors; // With an origin: ascending, and the first is at offset 0.
 };
-
-using SourcePtr = std::shared_ptr<const Source>;
 
 [[nodiscard]] SourcePtr make_source(std::string name, std::string text);
 
@@ -31,5 +43,18 @@ struct Position {
   // "file:line:column", or empty without a source.
   [[nodiscard]] std::string to_string() const;
 };
+
+// `length` bytes of a source.
+struct Slice {
+  Position where;
+  std::size_t length = 0;
+
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] Slice sub(std::size_t start, std::size_t count = std::string_view::npos) const;
+  // Without the white space at its ends.
+  [[nodiscard]] Slice trimmed() const;
+};
+
+[[nodiscard]] Slice whole(const SourcePtr& source);
 
 } // namespace syntax

@@ -1,0 +1,25 @@
+// From the text of queries to formulas.
+#pragma once
+
+#include <vector>
+
+#include "query/formula.hpp"
+#include "query/specification.hpp"
+
+namespace query {
+
+// Never throws for a bad query: that gives Kind::Malformed or Kind::Unsupported, with the reason.
+// The text may start with `name:`. Parsing may add scratch slots, functions and fault types to the network, so parse
+// every query before building anything from the network.
+[[nodiscard]] Query parse_query(const QueryText& text, Vocabulary& vocabulary);
+
+// A condition on one state, such as `--observe` takes. Throws syntax::InputError or base::Unsupported.
+[[nodiscard]] model::Expr parse_predicate(const syntax::Slice& text, Vocabulary& vocabulary);
+
+// A query given on the command line; `origin` stands where a file's name would.
+[[nodiscard]] QueryText query_text(std::string origin, std::string text);
+
+// The queries of a file: one on each line, with // and /* */ comments, and \ to continue a line.
+[[nodiscard]] std::vector<QueryText> split_query_file(const syntax::SourcePtr& file);
+
+} // namespace query

@@ -28,13 +28,6 @@ Expr as_boolean(const Expr& expr) {
   return depends_on_clocks(expr) ? Expr{{.op = Op::And, .operands = {expr}}} : binary(Op::NotEqual, expr, constant(0));
 }
 
-// Neither faults nor changes anything, so it may be dropped.
-bool is_inert(const Expr& expr) {
-  const Op op = expr->op;
-  const bool harmless = op <= Op::Not || (op >= Op::Equal && op <= Op::If) || op >= Op::ClockLess;
-  return harmless && std::ranges::all_of(expr->operands, is_inert);
-}
-
 Expr place(Op op, std::uint32_t first, std::uint32_t extent, const Expr& offset) {
   if (is_constant(offset) && offset->value >= 0 && offset->value < extent) {
     return Expr{{.op = op, .id = first + static_cast<std::uint32_t>(offset->value)}};
@@ -338,8 +331,18 @@ bool is_false(const Expr& expr) {
   return is_constant(expr) && expr->value == 0;
 }
 
+bool is_inert(const Expr& expr) {
+  const Op op = expr->op;
+  const bool harmless = op <= Op::Not || (op >= Op::Equal && op <= Op::If) || op >= Op::ClockLess;
+  return harmless && std::ranges::all_of(expr->operands, is_inert);
+}
+
 bool is_clock_test(const Expr& expr) {
   return expr->op == Op::ClockLess || expr->op == Op::ClockLessEqual;
+}
+
+std::vector<Expr> parts(const Expr& expr, Op op) {
+  return expr->op == op ? expr->operands : std::vector{expr};
 }
 
 void visit(const Expr& expr, const std::function<void(const Expr&)>& visitor) {

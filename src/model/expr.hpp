@@ -149,6 +149,10 @@ enum class FaultKind : std::uint8_t {
 [[nodiscard]] bool is_true(const Expr& expr);
 [[nodiscard]] bool is_false(const Expr& expr);
 [[nodiscard]] bool is_clock_test(const Expr& expr);
+// Whether its form shows that it neither faults nor changes anything, so that it may be dropped or moved.
+[[nodiscard]] bool is_inert(const Expr& expr);
+// The operands if its op is `op`, else itself alone.
+[[nodiscard]] std::vector<Expr> parts(const Expr& expr, Op op);
 
 // These three look at the tree alone, not into the functions that it calls.
 void visit(const Expr& expr, const std::function<void(const Expr&)>& visitor);

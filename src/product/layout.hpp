@@ -24,6 +24,28 @@ struct Field {
   void set(Word* state, std::int64_t value) const { state[word] = (state[word] & ~(mask << shift)) | encode(value); }
 };
 
+// Some bits of one word of a state, with values for them: a test or an assignment.
+struct Bits {
+  std::uint32_t word = 0;
+  Word mask = 0;
+  Word value = 0;
+
+  [[nodiscard]] bool match(const Word* state) const { return (state[word] & mask) == value; }
+  // Takes in the other's bits if they lie in the same word and apart from its own.
+  bool merge(const Bits& other) {
+    if (mask != 0 && (word != other.word || (mask & other.mask) != 0)) {
+      return false;
+    }
+    *this = {other.word, mask | other.mask, value | other.value};
+    return true;
+  }
+  void write(Word* state) const { state[word] = (state[word] & ~mask) | value; }
+};
+
+[[nodiscard]] inline Bits bits_of(const Field& field, std::int64_t value) {
+  return {field.word, field.mask << field.shift, field.encode(value)};
+}
+
 class Layout {
 public:
   explicit Layout(const model::Network& network);

@@ -58,6 +58,8 @@ public:
   Predicate(const Product& product, model::Expr expr);
 
   [[nodiscard]] const model::Expr& expr() const { return expr_; }
+  // False only if it is false without a fault. Reads a single word.
+  [[nodiscard]] bool may_hold(State state) const { return needed_.match(state.data()); }
 
 private:
   friend class Stepper;
@@ -65,6 +67,7 @@ private:
 
   model::Expr expr_;
   std::shared_ptr<const Compiled> compiled_;
+  Bits needed_;
 };
 
 class Stepper {

@@ -1,0 +1,232 @@
+#include "product/enumerator.hpp"
+
+#include <algorithm>
+
+#include "product/constraints.hpp"
+
+namespace product {
+
+using model::LocationKind;
+
+void set_selects(const model::Network& network, const CompiledEdge& edge, std::uint32_t choice, Frame& frame) {
+  for (const model::VariableId slot : edge.edge->selects) {
+    const model::Variable& variable = network.variables[slot];
+    const auto count = static_cast<std::uint32_t>(variable.max - variable.min + 1);
+    frame.scratch[base::index(slot)] = variable.min + choice % count;
+    choice /= count;
+  }
+}
+
+void Enumerator::clear() {
+  offer_pile_.clear();
+  constraint_pile_.clear();
+  fault_pile_.clear();
+}
+
+void Enumerator::find(Word* state, std::vector<Link>& links) {
+  state_ = state;
+  links_ = &links;
+  commitment_ = commitment(tables_, state);
+  frame_.restart(state);
+  if (commitment_ != LocationKind::Ordinary) {
+    for (const CompiledProcess* process : tables_.committing) {
+      if (const CompiledLocation& location = process->location_in(state); location.kind == commitment_) {
+        add_lone(location.lone_edges);
+        add_committed_syncs(*process);
+      }
+    }
+    return;
+  }
+  for (const CompiledProcess& process : tables_.processes) {
+    const CompiledLocation& location = process.location_in(state);
+    add_lone(location.lone_edges);
+    for (const SyncEntry& entry : location.led_syncs) {
+      if (entry.may_fire(state)) {
+        add_sync(*entry.sync);
+      }
+    }
+  }
+  for (const CompiledSync* sync : tables_.leaderless_syncs) {
+    add_sync(*sync);
+  }
+}
+
+bool Enumerator::has_urgent_sync(Word* state) {
+  state_ = state;
+  links_ = &urgent_links_;
+  commitment_ = LocationKind::Ordinary;
+  frame_.restart(state);
+  urgent_links_.clear();
+  return std::ranges::any_of(tables_.urgent_syncs, [&](const CompiledSync* sync) {
+    add_sync(*sync);
+    return !urgent_links_.empty();
+  });
+}
+
+inline void Enumerator::add_lone(EdgeList edges) {
+  for (const CompiledEdge& edge : edges) {
+    if (!edge.guard.may_hold(state_)) {
+      continue;
+    }
+    if (edge.is_simple && edge.guard.is_decided_by_bits()) {
+      Offer* offer = offer_pile_.take(1);
+      *offer = {&edge, edge.guard.fixed()};
+      links_->push_back({{offer, 1}, 0});
+      continue;
+    }
+    offers_.clear();
+    add_offers({&edge, 1});
+    for (const Offer& offer : offers_) {
+      links_->push_back({offer_pile_.copy({&offer, 1}), 0});
+    }
+  }
+}
+
+// A sync with several committed partners is found from the first of them.
+void Enumerator::add_committed_syncs(const CompiledProcess& process) {
+  const auto comes_earlier = [&](const CompiledPartner& partner) {
+    const EdgeList edges = partner.edges_in(state_);
+    return partner.process < process.id && !edges.empty() && edges.front().source_kind == commitment_;
+  };
+  for (const SyncEntry& entry : process.location_in(state_).all_syncs) {
+    if (entry.may_fire(state_) && std::ranges::none_of(entry.sync->partners, comes_earlier)) {
+      add_sync(*entry.sync);
+    }
+  }
+}
+
+inline void Enumerator::add_offers(EdgeList edges) {
+  for (const CompiledEdge& edge : edges) {
+    if (!edge.guard.may_hold(state_)) {
+      continue;
+    }
+    if (!edge.is_simple) {
+      add_varied_offers(edge);
+      continue;
+    }
+    frame_.rounds = 0;
+    const bool enabled = edge.guard.data_admit(frame_);
+    if (frame_.fault) {
+      add_faulting_offer(edge, 0);
+    } else if (enabled) {
+      offers_.push_back({&edge, edge.guard.fixed(), edge.fixed_channel});
+    }
+  }
+}
+
+void Enumerator::add_varied_offers(const CompiledEdge& edge) {
+  for (std::uint32_t choice = 0; choice < edge.choices; ++choice) {
+    frame_.rounds = 0;
+    set_selects(product_.network(), edge, choice, frame_);
+    const bool fixed = edge.guard.is_fixed();
+    if (!fixed) {
+      edge.guard.evaluate(frame_, false, pieces_);
+    }
+    const bool enabled = fixed ? edge.guard.data_admit(frame_) : !pieces_.empty();
+    const std::int64_t channel = enabled && edge.channel != nullptr ? (*edge.channel)(frame_) : edge.fixed_channel;
+    if (frame_.fault) {
+      add_faulting_offer(edge, choice);
+    } else if (enabled && fixed) {
+      offers_.push_back({&edge, edge.guard.fixed(), channel, choice});
+    } else if (enabled) {
+      for (const Conjunction& piece : pieces_) {
+        offers_.push_back({&edge, constraint_pile_.copy(piece), channel, choice});
+      }
+    }
+  }
+}
+
+void Enumerator::add_faulting_offer(const CompiledEdge& edge, std::uint32_t choice) {
+  offers_.push_back({.edge = &edge, .choice = choice, .fault = fault_pile_.copy({&*frame_.fault, 1}).data()});
+  frame_.restart(state_);
+}
+
+void Enumerator::add_sync(const CompiledSync& sync) {
+  const std::size_t count = sync.partners.size();
+  offers_.clear();
+  first_offer_.resize(count + 1);
+  bool one_each = true;
+  for (std::size_t i = 0; i < count; ++i) {
+    const CompiledPartner& partner = sync.partners[i];
+    first_offer_[i] = offers_.size();
+    add_offers(partner.edges_in(state_));
+    if (!partner.optional && offers_.size() == first_offer_[i]) {
+      return;
+    }
+    one_each = one_each && !partner.optional && offers_.size() == i + 1 && offers_[i].channel == offers_[0].channel;
+  }
+  if (one_each) {
+    add_link(offers_, sync.priority);
+    return;
+  }
+  first_offer_[count] = offers_.size();
+  chosen_.resize(count);
+  if (sync.partners[sync.anchor].optional) {
+    chosen_[sync.anchor] = {};
+    choose(sync, 0);
+    return;
+  }
+  for (std::size_t i = first_offer_[sync.anchor]; i < first_offer_[sync.anchor + 1]; ++i) {
+    chosen_[sync.anchor] = offers_[i];
+    choose(sync, 0);
+  }
+}
+
+// An offer that faulted has no channel, and meets any.
+bool Enumerator::matches(const CompiledSync& sync, const Offer& offer) const {
+  const Offer& anchor = chosen_[sync.anchor];
+  return offer.channel == anchor.channel || offer.fault != nullptr || anchor.fault != nullptr ||
+         sync.partners[sync.anchor].optional;
+}
+
+void Enumerator::choose(const CompiledSync& sync, std::size_t partner) {
+  if (partner == sync.partners.size()) {
+    add_link(chosen_, sync.priority);
+    return;
+  }
+  if (partner == sync.anchor && !sync.partners[partner].optional) {
+    choose(sync, partner + 1);
+    return;
+  }
+  bool must_join = !sync.partners[partner].optional;
+  for (std::size_t i = first_offer_[partner]; i < first_offer_[partner + 1]; ++i) {
+    if (matches(sync, offers_[i])) {
+      must_join = must_join || offers_[i].guard.empty();
+      chosen_[partner] = offers_[i];
+      choose(sync, partner + 1);
+    }
+  }
+  if (!must_join) {
+    stay_out(sync, partner);
+  }
+}
+
+// An optional partner stays out at the valuations where none of its offers is enabled.
+void Enumerator::stay_out(const CompiledSync& sync, std::size_t partner) {
+  if (first_offer_[partner] == first_offer_[partner + 1]) {
+    chosen_[partner] = {};
+    choose(sync, partner + 1);
+    return;
+  }
+  Disjunction disabled(1);
+  for (std::size_t i = first_offer_[partner]; i < first_offer_[partner + 1]; ++i) {
+    if (matches(sync, offers_[i])) {
+      subtract(disabled, offers_[i].guard);
+    }
+  }
+  for (const Conjunction& piece : disabled) {
+    chosen_[partner] = {.guard = constraint_pile_.copy(piece)};
+    choose(sync, partner + 1);
+  }
+}
+
+inline void Enumerator::add_link(std::span<const Offer> offers, int priority) {
+  const auto qualifies = [&](const Offer& offer) {
+    return offer.edge != nullptr && offer.edge->source_kind >= commitment_;
+  };
+  if (std::ranges::any_of(offers, qualifies)) {
+    links_->push_back({offer_pile_.copy(offers), priority});
+  }
+}
+
+} // namespace product

@@ -1,0 +1,76 @@
+// Finds the links that can fire from a state: a lone edge, or one edge for each partner of a sync, with values for
+// their selects and a convex guard. It reads guards only; Executor runs the updates.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/pile.hpp"
+#include "product/tables.hpp"
+
+namespace product {
+
+// One partner's part in a link.
+struct Offer {
+  const CompiledEdge* edge = nullptr; // Null for an optional partner that stays out.
+  std::span<const Constraint> guard;
+  std::int64_t channel = 0;
+  std::uint32_t choice = 0;
+  const model::Fault* fault = nullptr; // Raised by the guard or the channel.
+};
+
+struct Link {
+  std::span<const Offer> offers; // In the order of their updates.
+  int priority = 0;
+};
+
+void set_selects(const model::Network& network, const CompiledEdge& edge, std::uint32_t choice, Frame& frame);
+
+// The most restrictive kind among the state's locations, if that is Committed or Transient; else Ordinary.
+[[nodiscard]] inline model::LocationKind commitment(const Tables& tables, const Word* state) {
+  auto kind = model::LocationKind::Urgent;
+  for (const CompiledProcess* process : tables.committing) {
+    kind = std::max(kind, process->location_in(state).kind);
+  }
+  return kind == model::LocationKind::Urgent ? model::LocationKind::Ordinary : kind;
+}
+
+class Enumerator {
+public:
+  Enumerator(const Product& product, Frame& frame) : product_{product}, tables_{product.tables()}, frame_{frame} {}
+
+  // Appends to `links`. What they point to lasts until clear().
+  void find(Word* state, std::vector<Link>& links);
+  // Whether the guards of some urgent sync hold.
+  [[nodiscard]] bool has_urgent_sync(Word* state);
+  void clear();
+
+private:
+  void add_lone(EdgeList edges);
+  void add_committed_syncs(const CompiledProcess& process);
+  void add_sync(const CompiledSync& sync);
+  void add_offers(EdgeList edges);
+  void add_varied_offers(const CompiledEdge& edge);
+  void add_faulting_offer(const CompiledEdge& edge, std::uint32_t choice);
+  void choose(const CompiledSync& sync, std::size_t partner);
+  void stay_out(const CompiledSync& sync, std::size_t partner);
+  [[nodiscard]] bool matches(const CompiledSync& sync, const Offer& offer) const;
+  void add_link(std::span<const Offer> offers, int priority);
+
+  const Product& product_;
+  const Tables& tables_;
+  Frame& frame_;
+  Word* state_ = nullptr;
+  model::LocationKind commitment_{};
+  std::vector<Link>* links_ = nullptr;
+  std::vector<Link> urgent_links_;
+  std::vector<Offer> offers_;
+  std::vector<std::size_t> first_offer_; // For each partner, and one past the last.
+  std::vector<Offer> chosen_;
+  Disjunction pieces_;
+  base::Pile<Offer> offer_pile_;
+  base::Pile<Constraint> constraint_pile_;
+  base::Pile<model::Fault> fault_pile_;
+};
+
+} // namespace product

@@ -1,0 +1,286 @@
+#include "product/executor.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/errors.hpp"
+#include "product/constraints.hpp"
+#include "product/state_table.hpp"
+
+namespace product {
+namespace {
+
+using model::LocationKind;
+
+constexpr std::size_t no_parent = std::numeric_limits<std::size_t>::max();
+// Most chains are this short, and are not worth hashing.
+constexpr std::size_t links_before_merging = 8;
+constexpr std::size_t max_chain_links = 2'000'000;
+
+template <class T>
+std::span<const T> concatenate(base::Pile<T>& pile, std::span<const T> first, std::span<const T> second) {
+  T* items = pile.take(first.size() + second.size());
+  std::ranges::copy(second, std::ranges::copy(first, items).out);
+  return {items, first.size() + second.size()};
+}
+
+std::pair<int, int> rank_of(const Link& link) {
+  int highest = std::numeric_limits<int>::min();
+  for (const Offer& offer : link.offers) {
+    highest = offer.edge == nullptr ? highest : std::max(highest, offer.edge->priority);
+  }
+  return {link.priority, highest};
+}
+
+} // namespace
+
+Executor::Executor(const Product& product)
+    : product_{product}, tables_{product.tables()}, frame_{make_frame(product.network())}, enumerator_{product, frame_},
+      timing_{product} {}
+
+std::span<const Step> Executor::steps(State source) {
+  source_ = source;
+  steps_.clear();
+  ranks_.clear();
+  links_.clear();
+  pending_.clear();
+  enumerator_.clear();
+  word_pile_.clear();
+  constraint_pile_.clear();
+  update_pile_.clear();
+  firing_pile_.clear();
+  note_pile_.clear();
+  fault_pile_.clear();
+  if (product_.layout().fault(source) != model::FaultKind::None) {
+    return {};
+  }
+  enumerator_.find(readable(source), links_);
+  const Step start{.target = source};
+  for (const Link& link : links_) {
+    fire(start, link, no_parent);
+    if (!pending_.empty()) {
+      follow_chains();
+    }
+    if (tables_.has_priorities) {
+      ranks_.resize(steps_.size(), rank_of(link));
+    }
+  }
+  if (tables_.has_priorities) {
+    apply_priorities();
+  }
+  return steps_;
+}
+
+void Executor::fire(const Step& before, const Link& link, std::size_t parent) {
+  Step step = before;
+  if (!join_guards(link, step)) {
+    return;
+  }
+  Word* target = word_pile_.copy(before.target).data();
+  step.target = {target, before.target.size()};
+  frame_.restart(target);
+  run_updates(link, target, step);
+  if (product_.options().tell) {
+    tell(link, step);
+  }
+  if (!frame_.needs.empty()) [[unlikely]] {
+    split_on_negative_clocks(step);
+  }
+  if (frame_.fault) [[unlikely]] {
+    if (frame_.fault->cause != model::Fault::Cause::OutOfRange || !product_.network().out_of_range_disables) {
+      add_fault(step, *frame_.fault);
+    }
+    return;
+  }
+  bool may_be_transient = false;
+  for (const Offer& offer : link.offers) {
+    if (offer.edge != nullptr) {
+      offer.edge->move.write(target);
+      may_be_transient |= std::max(offer.edge->source_kind, offer.edge->target_kind) == LocationKind::Transient;
+    }
+  }
+  if (may_be_transient && commitment(tables_, target) == LocationKind::Transient) {
+    pending_.push_back({step, parent});
+  } else {
+    finish(step);
+  }
+}
+
+// Most links have one guard with constraints at most, which the step can point to.
+inline bool Executor::join_guards(const Link& link, Step& step) {
+  for (const Offer& offer : link.offers) {
+    if (offer.guard.empty()) {
+      continue;
+    }
+    if (step.guard.empty() && step.updates.empty()) {
+      step.guard = offer.guard;
+      continue;
+    }
+    guard_.assign(step.guard.begin(), step.guard.end());
+    // Simplifying keeps the guard of a chain that loops from growing; elsewhere it is not worth its time.
+    if (!add_precondition(offer.guard, step.updates, guard_) || (!expanded_.empty() && !simplify(guard_))) {
+      return false;
+    }
+    step.guard = constraint_pile_.copy(guard_);
+  }
+  return true;
+}
+
+inline void Executor::run_updates(const Link& link, Word* target, Step& step) {
+  for (const Offer& offer : link.offers) {
+    if (offer.fault != nullptr) [[unlikely]] {
+      frame_.raise(*offer.fault);
+      return;
+    }
+  }
+  for (const Offer& offer : link.offers) {
+    const CompiledEdge* edge = offer.edge;
+    if (edge == nullptr || frame_.unwinding) {
+      continue;
+    }
+    for (const Bits& bits : edge->writes) {
+      bits.write(target);
+    }
+    const bool composes = edge->update_assigns_clocks || (!edge->resets.empty() && !step.updates.empty());
+    if (composes) {
+      frame_.updates.assign(step.updates.begin(), step.updates.end());
+      for (const ClockUpdate& reset : edge->resets) {
+        compose(frame_.updates, reset);
+      }
+    } else if (!edge->resets.empty()) {
+      step.updates = edge->resets;
+    }
+    if (edge->update != nullptr) {
+      if (!edge->is_simple) {
+        set_selects(product_.network(), *edge, offer.choice, frame_);
+      }
+      frame_.rounds = 0;
+      (*edge->update)(frame_);
+    }
+    if (composes) {
+      step.updates = update_pile_.copy(frame_.updates);
+    }
+  }
+}
+
+void Executor::tell(const Link& link, Step& step) {
+  std::vector<Firing> firings;
+  for (const Offer& offer : link.offers) {
+    if (offer.edge != nullptr) {
+      firings.push_back({offer.edge->process, offer.edge->id, offer.choice, !firings.empty()});
+    }
+  }
+  step.firings = concatenate<Firing>(firing_pile_, step.firings, firings);
+  step.notes = concatenate<EmittedNote>(note_pile_, step.notes, frame_.notes);
+  frame_.notes.clear();
+}
+
+// After `x = y - 2`, the step faults where y < 2 and goes on elsewhere.
+void Executor::split_on_negative_clocks(Step& step) {
+  Disjunction negative{{step.guard.begin(), step.guard.end()}};
+  subtract(negative, frame_.needs);
+  for (const Conjunction& piece : negative) {
+    Step faulting = step;
+    faulting.guard = constraint_pile_.copy(piece);
+    add_fault(faulting, frame_.if_needs_fail);
+  }
+  step.guard = concatenate<Constraint>(constraint_pile_, step.guard, frame_.needs);
+  frame_.needs.clear();
+}
+
+inline void Executor::finish(const Step& step) {
+  if (!timing_.invariants_may_fail() || timing_.data_satisfy_invariants(step.target)) {
+    steps_.push_back(step);
+  } else if (timing_.fault()) {
+    add_fault(step, *timing_.fault());
+  }
+}
+
+void Executor::add_fault(Step step, const model::Fault& fault) {
+  const std::span<Word> target = word_pile_.copy(source_);
+  product_.layout().fault_field().set(target.data(), static_cast<int>(fault.kind(product_.network())));
+  step.target = target;
+  step.updates = {};
+  step.fault = fault_pile_.copy({&fault, 1}).data();
+  steps_.push_back(step);
+}
+
+void Executor::follow_chains() {
+  while (!pending_.empty()) {
+    const Partial partial = pending_.back();
+    pending_.pop_back();
+    if (expanded_.size() > max_chain_links) {
+      throw base::Unsupported{"a single step passes through more than two million intermediate states"};
+    }
+    if (expanded_.size() >= links_before_merging && was_expanded(partial)) {
+      continue;
+    }
+    expanded_.push_back(partial);
+    chain_links_.clear();
+    enumerator_.find(readable(partial.step.target), chain_links_);
+    for (const Link& link : chain_links_) {
+      fire(partial.step, link, expanded_.size() - 1);
+    }
+  }
+  expanded_.clear();
+  if (!expanded_by_hash_.empty()) {
+    expanded_by_hash_.clear();
+  }
+}
+
+// Meeting one of its own ancestors, a chain can go round for ever.
+bool Executor::was_expanded(const Partial& partial) {
+  const Step& step = partial.step;
+  const std::uint64_t hash = StateTable::hash(step.target);
+  for (auto [entry, end] = expanded_by_hash_.equal_range(hash); entry != end; ++entry) {
+    const Step& other = expanded_[entry->second].step;
+    if (std::ranges::equal(step.target, other.target) && std::ranges::equal(step.guard, other.guard) &&
+        std::ranges::equal(step.updates, other.updates)) {
+      std::size_t ancestor = partial.parent;
+      while (ancestor != no_parent && ancestor > entry->second) {
+        ancestor = expanded_[ancestor].parent;
+      }
+      if (ancestor == entry->second) {
+        add_fault(step, {.cause = model::Fault::Cause::EndlessLoop});
+      }
+      return true;
+    }
+  }
+  expanded_by_hash_.emplace(hash, expanded_.size());
+  return false;
+}
+
+// Each step loses the valuations at which one of higher rank is possible.
+void Executor::apply_priorities() {
+  if (std::ranges::adjacent_find(ranks_, std::not_equal_to{}) == ranks_.end()) {
+    return;
+  }
+  const Rank lowest = std::ranges::min(ranks_);
+  std::vector<std::pair<Rank, std::span<const Constraint>>> blockers;
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    guard_.assign(steps_[i].guard.begin(), steps_[i].guard.end());
+    if (ranks_[i] != lowest && add_precondition(timing_.read(steps_[i].target).invariant, steps_[i].updates, guard_)) {
+      blockers.emplace_back(ranks_[i], constraint_pile_.copy(guard_));
+    }
+  }
+  // What the source's invariant says needs no case of its own.
+  const Conjunction& invariant = timing_.read(source_).invariant;
+  const auto is_news = [&](const Constraint& c) { return std::ranges::find(invariant, c) == invariant.end(); };
+  std::vector<Step> kept;
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    Disjunction pieces{{steps_[i].guard.begin(), steps_[i].guard.end()}};
+    for (const auto& [rank, possible] : blockers) {
+      if (rank > ranks_[i] && !pieces.empty()) {
+        guard_.clear();
+        std::ranges::copy_if(possible, std::back_inserter(guard_), is_news);
+        subtract(pieces, guard_);
+      }
+    }
+    for (const Conjunction& piece : pieces) {
+      kept.emplace_back(steps_[i]).guard = constraint_pile_.copy(piece);
+    }
+  }
+  steps_.swap(kept);
+}
+
+} // namespace product

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -126,7 +127,8 @@ private:
   Network* network_;
   std::shared_ptr<TimeUnits> units_;
   std::vector<std::pair<std::string, Term>> bindings_;
-  std::int64_t copies_ = 1; // How often the quantifiers around the current expression write it out.
+  std::map<std::string, FaultId> index_faults_; // By message.
+  std::int64_t copies_ = 1;                     // How often the quantifiers around the current expression write it out.
 };
 
 // "unknown <what> 'name'", with the nearest of the known names.

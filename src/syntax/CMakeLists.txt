@@ -1,1 +1,3 @@
-gnomon_folder(USES base)
+find_package(pugixml REQUIRED)
+find_package(Iconv REQUIRED)
+gnomon_folder(USES base LINKS pugixml::pugixml Iconv::Iconv)

@@ -30,12 +30,25 @@ struct Moment {
   std::string mark;
 };
 
+// A finite run in the product's own terms: enough to take it again on the same network.
+struct Script {
+  struct Cue {
+    Number time;
+    std::uint32_t step = 0; // As in product::Take.
+  };
+  std::size_t initial = 0; // As in product::Path.
+  std::vector<Cue> cues;
+  Number end;
+};
+
 struct Trace {
-  std::vector<Moment> moments; // The first is the initial state.
+  std::vector<Moment> moments; // The first is the initial state, with the notes of what led to it.
   product::Ending ending = product::Ending::Finite;
   std::size_t loop_start = 0;       // The first moment that repeats.
+  std::optional<Number> period;     // Set if the loop can repeat with just these delays; one round takes this long.
   std::string fault;                // What ended the run, if a fault did.
   std::vector<std::string> remarks; // The outline's remarks that hold at the end.
+  Script script;
 };
 
 // No run of the model follows the path. With stopwatches that can happen; otherwise an engine is wrong.
@@ -47,5 +60,20 @@ public:
 // Picks times that are as round as the path allows, and replays the run with the plain evaluator.
 // Throws NotARun.
 [[nodiscard]] Trace make_trace(const model::Network& network, const product::Path& path, base::Budget& budget);
+
+struct Extreme {
+  std::optional<base::Rational> value; // Nothing if there is no upper bound.
+  bool attained = false;
+};
+
+struct ClockRange {
+  Extreme infimum;
+  Extreme supremum;
+};
+
+// The values that a clock (or formula clock) can have after the path's last move, in the network's units.
+// Throws NotARun.
+[[nodiscard]] ClockRange clock_range(const model::Network& network, const product::Path& path, model::ClockId clock,
+                                     base::Budget& budget);
 
 } // namespace evidence

@@ -1,0 +1,38 @@
+// Two proofs that a loop can be repeated for ever: times that are periodic, or a greatest fixpoint. The second
+// is needed where each round must be a little shorter or longer than the last.
+// Paper: Deshpande, Herbreteau, Srivathsan, Tran and Walukiewicz, Fast Detection of Cycles in Timed Automata, 2014.
+#pragma once
+
+#include <span>
+
+#include "evidence/timeline.hpp"
+
+namespace evidence {
+
+class Loop {
+public:
+  // With `diverges`, time must pass every bound as the loop repeats.
+  Loop(std::span<const Stage> stages, bool diverges);
+
+  [[nodiscard]] bool has_stopwatches() const;
+
+  // Adds a round whose delays can be repeated as they are.
+  void add_periodic_round(Timeline& timeline) const;
+
+  // Constraints on the clocks at the loop's start, under which it can go on for ever; nothing if it never can.
+  // A loop that diverges must take a tick in every `rounds` rounds but the first. Requires !has_stopwatches().
+  [[nodiscard]] std::optional<product::Conjunction> endless_from(std::size_t rounds, base::Budget& budget) const;
+
+  // No loop that diverges needs more rounds for a tick.
+  [[nodiscard]] std::size_t most_rounds() const { return 4 * (live_.size() + 1); }
+
+private:
+  // Whether the clock may be larger at each start without harm: no round assigns it or needs it to be small.
+  [[nodiscard]] bool may_grow(model::ClockId clock) const;
+
+  std::span<const Stage> stages_;
+  bool diverges_;
+  std::vector<model::ClockId> live_; // The clocks whose values at the start of a round are read later.
+};
+
+} // namespace evidence

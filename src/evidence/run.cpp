@@ -1,0 +1,217 @@
+#include "evidence/run.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+namespace evidence {
+
+using model::ClockId;
+using model::VariableId;
+
+class Run::Reader final : public model::Machine {
+public:
+  explicit Reader(Run& run) : run_{run}, layout_{run.product_.layout()} {}
+
+  [[nodiscard]] std::int64_t read(VariableId slot) const override {
+    const bool stored = run_.product_.network().variables[slot].storage == model::Storage::State;
+    return stored ? layout_.value(run_.state_, slot) : run_.scratch_[slot];
+  }
+  void write(VariableId slot, std::int64_t value) override { run_.scratch_[slot] = value; }
+  [[nodiscard]] model::LocationId location(model::ProcessId process) const override {
+    return layout_.location(run_.state_, process);
+  }
+  [[nodiscard]] model::FaultKind fault() const override { return layout_.fault(run_.state_); }
+  void emit(model::NoteId /*note*/, std::span<const std::int64_t> /*arguments*/) override {}
+  void assign_clock(ClockId /*target*/, ClockId /*source*/, std::int64_t /*amount*/,
+                    const model::Node& /*assignment*/) override {
+    throw std::logic_error{"a condition assigns a clock"};
+  }
+  [[nodiscard]] bool test_clocks(ClockId left, ClockId right, std::int64_t bound,
+                                 const model::Node& test) const override {
+    const auto order = run_.value(left) - run_.value(right) <=> Exact{bound} * test.scale;
+    return test.op == model::Op::ClockLess ? std::is_lt(order) : std::is_lteq(order);
+  }
+  [[nodiscard]] bool stuck() const override { return run_.is_stuck(); }
+
+private:
+  Run& run_;
+  const product::Layout& layout_;
+};
+
+Run::Run(const product::Product& product, std::size_t initial)
+    : product_{product}, stepper_{product}, scratch_(product.network().variables.size()) {
+  if (initial >= product.initial_states().size()) {
+    throw NotARun{"the model has no such initial state"};
+  }
+  enter(product.initial_states()[initial]);
+}
+
+Exact Run::value(ClockId clock) const {
+  if (clock == model::zero_clock) {
+    return 0;
+  }
+  return base::index(clock) < origins_.size() ? now_ - origins_[clock] : now_;
+}
+
+void Run::set(ClockId clock, const Exact& value) {
+  origins_.resize(std::max(origins_.size(), base::index(clock) + 1));
+  origins_[clock] = now_ - value;
+}
+
+std::int64_t Run::evaluate(const model::Expr& expr) {
+  Reader reader{*this};
+  return model::evaluate(product_.network(), expr, reader);
+}
+
+void Run::restrict(Window& times, std::span<const product::Constraint> constraints) const {
+  const auto rate = [&](ClockId clock) {
+    return clock == model::zero_clock || std::ranges::count(timing_.stopped, clock) > 0 ? 0 : 1;
+  };
+  for (const auto& [left, right, bound, strict] : constraints) {
+    const Exact slack = Exact{bound} * product_.tick() - value(left) + value(right);
+    if (rate(left) > rate(right)) {
+      times.cut_above(now_ + slack, strict);
+    } else if (rate(left) < rate(right)) {
+      times.cut_below(now_ - slack, strict);
+    } else if (strict ? slack <= 0 : slack < 0) {
+      times.cut_above(now_, true);
+    }
+  }
+}
+
+Window Run::horizon() const {
+  Window times{.lower = now_};
+  if (timing_.urgent) {
+    times.upper = now_;
+  }
+  restrict(times, timing_.invariant);
+  return times;
+}
+
+std::vector<Choice> Run::choices() {
+  std::vector<Choice> result;
+  const Window limit = horizon();
+  const std::span<const product::Step> steps = stepper_.steps(state_);
+  for (std::uint32_t index = 0; index < steps.size(); ++index) {
+    const product::Step& step = steps[index];
+    product::Conjunction needed{step.guard.begin(), step.guard.end()};
+    if (step.fault == nullptr &&
+        !product::add_precondition(stepper_.timing(step.target).invariant, step.updates, needed)) {
+      continue;
+    }
+    Window times = limit;
+    restrict(times, needed);
+    if (!times.is_empty()) {
+      result.push_back(
+          {index, times, {step.firings.begin(), step.firings.end()}, {step.notes.begin(), step.notes.end()}});
+    }
+  }
+  return result;
+}
+
+bool Run::is_stuck() {
+  return fault_.empty() && choices().empty();
+}
+
+void Run::wait_until(const Exact& time) {
+  if (time == now_) {
+    return;
+  }
+  if (const Window limit = horizon(); !limit.contains(time)) {
+    throw NotARun{fmt::format("the time {} is outside the window {}", time.to_string(), limit.to_string())};
+  }
+  for (const ClockId clock : timing_.stopped) {
+    set(clock, value(clock) - (time - now_));
+  }
+  now_ = time;
+  check_invariants();
+}
+
+Choice Run::take(std::uint32_t step) {
+  const std::span<const product::Step> steps = stepper_.steps(state_);
+  if (step >= steps.size()) {
+    throw NotARun{fmt::format("there is no step {} at time {}", step, now_.to_string())};
+  }
+  const product::Step& chosen = steps[step];
+  Choice taken{step,
+               {.lower = now_, .upper = now_},
+               {chosen.firings.begin(), chosen.firings.end()},
+               {chosen.notes.begin(), chosen.notes.end()}};
+  restrict(taken.times, chosen.guard);
+  if (taken.times.is_empty()) {
+    throw NotARun{fmt::format("the guard of a step is false at time {}", now_.to_string())};
+  }
+  if (chosen.fault != nullptr) {
+    fault_ = chosen.fault->describe(product_.network());
+  } else {
+    check_guards(chosen.firings);
+  }
+
+  std::vector<Exact> values;
+  values.reserve(chosen.updates.size());
+  for (const product::ClockUpdate& update : chosen.updates) {
+    values.push_back(value(update.source) + Exact{update.offset} * product_.tick());
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] < 0) {
+      throw NotARun{fmt::format("a clock becomes negative at time {}", now_.to_string())};
+    }
+    set(chosen.updates[i].clock, values[i]);
+  }
+  enter(chosen.target);
+  return taken;
+}
+
+void Run::restart(ClockId formula_clock) {
+  set(formula_clock, 0);
+}
+
+void Run::enter(product::State state) {
+  state_.assign(state.begin(), state.end());
+  timing_ = fault_.empty() ? stepper_.timing(state_) : product::Timing{.urgent = true};
+  check_invariants();
+}
+
+// Later links of a chain read states that only the product sees; their guards are part of the step's.
+void Run::check_guards(std::span<const product::Firing> firings) {
+  const model::Network& network = product_.network();
+  for (const product::Firing& firing : firings) {
+    if (&firing != firings.data() && !firing.joins) {
+      return;
+    }
+    const model::Edge& edge = network.processes[firing.process].edges[firing.edge];
+    std::int64_t choice = firing.choice;
+    for (const VariableId slot : edge.selects) {
+      const model::Variable& selected = network.variables[slot];
+      scratch_[slot] = selected.min + choice % (selected.max - selected.min + 1);
+      choice /= selected.max - selected.min + 1;
+    }
+    if (product_.layout().location(state_, firing.process) != edge.source || !holds(edge.guard)) {
+      throw NotARun{fmt::format("an edge of {} is not enabled at time {}", network.processes[firing.process].name,
+                                now_.to_string())};
+    }
+  }
+}
+
+void Run::check_invariants() {
+  if (!fault_.empty() || product_.is_transient(state_)) {
+    return;
+  }
+  const model::Network& network = product_.network();
+  const auto require = [&](const model::Expr& invariant, const std::string& owner) {
+    if (!holds(invariant)) {
+      throw NotARun{fmt::format("an invariant of {} is false at time {}", owner, now_.to_string())};
+    }
+  };
+  for (const model::ProcessId id : network.processes.ids()) {
+    const model::Process& process = network.processes[id];
+    require(process.locations[product_.layout().location(state_, id)].invariant, process.name);
+  }
+  for (const model::Expr& invariant : network.invariants) {
+    require(invariant, "the system");
+  }
+}
+
+} // namespace evidence

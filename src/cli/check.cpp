@@ -1,0 +1,132 @@
+// gnomon check
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/session.hpp"
+#include "query/parser.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
+#include "verify/verify.hpp"
+
+namespace cli {
+namespace {
+
+using evidence::Answer;
+using evidence::Verdict;
+
+Status status_of(std::span<const Answer> answers) {
+  const auto some = [&](Verdict verdict) { return std::ranges::count(answers, verdict, &Answer::verdict) > 0; };
+  if (some(Verdict::Error)) {
+    return Status::BadInput;
+  }
+  if (some(Verdict::Fails)) {
+    return Status::Fails;
+  }
+  return some(Verdict::Unknown) || some(Verdict::Unsupported) ? Status::Undecided : Status::Success;
+}
+
+class Check : public Command {
+public:
+  Description describe() override {
+    return {"check",
+            "Answer queries; with none given, the model's own and, for UML, the built-in ones",
+            {{.names = "MODEL", .target = &model_, .help = "A UML, UPPAAL or TChecker model", .required = true},
+             {"QUERYFILE", &query_file_, "Queries, one on each line"},
+             {"-q,--query", &formulas_, "A query; may be repeated", "FORMULA"},
+             {"--trace", &all_traces_, "Show every run that was found, not only those of failing queries"},
+             {"--no-trace", &no_traces_, "Show no runs"},
+             {"--stats", &statistics_, "Show the algorithm and the cost of each answer"}}};
+  }
+
+  Status run(Session& session) override {
+    const base::Budget clock;
+    const query::Specification model = session.load(model_);
+    const model::Network& network = *model.network;
+    const std::vector<query::Query> queries = parse_queries(model);
+
+    verify::Options options{.limits = session.limits(), .coverage = model.wants_coverage && !has_own_queries()};
+    if (!session.json()) {
+      session.print(report::environment_text(network));
+      options.on_answer = [&](std::size_t, const Answer& answer) {
+        session.print(answer_text(network, answer, session.style()));
+      };
+    }
+    const verify::Results results = verify::check(network, queries, options);
+
+    const report::Report report{network,         model_,           session.arguments(),    model.warnings,
+                                results.answers, results.findings, clock.elapsed_seconds()};
+    session.print(session.json() ? report::check_json(report) : closing_text(report, session.style()));
+    return status_of(results.answers);
+  }
+
+private:
+  [[nodiscard]] bool has_own_queries() const { return !query_file_.empty() || !formulas_.empty(); }
+
+  [[nodiscard]] std::vector<query::Query> parse_queries(const query::Specification& model) const {
+    std::vector<query::QueryText> texts;
+    if (!has_own_queries()) {
+      texts = model.queries;
+    } else if (!query_file_.empty()) {
+      texts = query::split_query_file(syntax::read_source(query_file_));
+    }
+    for (std::size_t i = 0; i < formulas_.size(); ++i) {
+      texts.push_back(query::query_text(fmt::format("<query {}>", i + 1), formulas_[i]));
+    }
+    if (texts.empty()) {
+      throw syntax::InputError{{},
+                               fmt::format("{} contains no query", query_file_.empty() ? model_ : query_file_),
+                               "ask one with -q, such as -q 'AG !deadlock'"};
+    }
+    std::vector<query::Query> queries;
+    queries.reserve(texts.size());
+    for (const query::QueryText& text : texts) {
+      queries.push_back(query::parse_query(text, *model.vocabulary));
+    }
+    return queries;
+  }
+
+  [[nodiscard]] std::string trace_text(const model::Network& network, const std::optional<evidence::Trace>& trace,
+                                       bool by_default, const report::Style& style) const {
+    const bool shown = trace && !no_traces_ && (by_default || all_traces_);
+    return shown ? "\n" + report::trace_text(network, *trace, style) + "\n" : "";
+  }
+
+  [[nodiscard]] std::string answer_text(const model::Network& network, const Answer& answer,
+                                        const report::Style& style) {
+    // A fault leaves every other query undecided, with the same run: once is enough.
+    const bool ends_in_fault = answer.trace && !answer.trace->fault.empty();
+    const bool is_repeat = ends_in_fault && answer.verdict != Verdict::Fails && answer.trace->fault == shown_fault_;
+    const bool by_default = answer.verdict != Verdict::Holds && !is_repeat;
+    if (by_default && ends_in_fault) {
+      shown_fault_ = answer.trace->fault;
+    }
+    return report::answer_text(network, answer, style) +
+           (statistics_ ? report::statistics_text(answer.statistics, style) : "") +
+           trace_text(network, answer.trace, by_default, style);
+  }
+
+  [[nodiscard]] std::string closing_text(const report::Report& report, const report::Style& style) const {
+    std::string text;
+    for (const evidence::Finding& finding : report.findings) {
+      text += report::finding_text(finding, style) + trace_text(report.network, finding.trace, true, style);
+    }
+    return text + report::summary_text(report, style);
+  }
+
+  std::string model_;
+  std::string query_file_;
+  std::vector<std::string> formulas_;
+  bool all_traces_ = false;
+  bool no_traces_ = false;
+  bool statistics_ = false;
+  std::string shown_fault_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> make_check() {
+  return std::make_unique<Check>();
+}
+
+} // namespace cli

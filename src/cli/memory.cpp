@@ -1,0 +1,47 @@
+#include "cli/memory.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A limit may be set on any group from the root down to the process's own. "max" reads as no number.
+void add_group_limits(fs::path folder, const fs::path& group, const char* file, std::vector<std::uint64_t>& limits) {
+  for (const fs::path& part : group) {
+    folder /= part.relative_path();
+    if (std::uint64_t bytes = 0; std::ifstream{folder / file} >> bytes) {
+      limits.push_back(bytes);
+    }
+  }
+}
+
+} // namespace
+
+std::optional<std::uint64_t> usable_memory(const fs::path& root) {
+  std::vector<std::uint64_t> limits;
+  std::ifstream machine{root / "proc/meminfo"};
+  for (std::string word; machine >> word;) {
+    if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && machine >> kibibytes) {
+      limits.push_back(kibibytes << 10U);
+      break;
+    }
+  }
+  // Lines are "id:controllers:group"; version 2 names no controllers.
+  std::ifstream groups{root / "proc/self/cgroup"};
+  for (std::string id, controllers, group;
+       std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, group);) {
+    if (controllers.empty()) {
+      add_group_limits(root / "sys/fs/cgroup", group, "memory.max", limits);
+    } else if (controllers == "memory") {
+      add_group_limits(root / "sys/fs/cgroup/memory", group, "memory.limit_in_bytes", limits);
+    }
+  }
+  return limits.empty() ? std::nullopt : std::optional{std::ranges::min(limits) / 10 * 9};
+}
+
+} // namespace cli

@@ -1,0 +1,61 @@
+// What all commands share: the common options, the limits, loading a model, and the two output streams.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/budget.hpp"
+#include "cli/command.hpp"
+#include "report/style.hpp"
+#include "verify/load.hpp"
+
+namespace cli {
+
+class Session {
+public:
+  // The arguments after the program's name.
+  explicit Session(std::vector<std::string> arguments);
+
+  [[nodiscard]] std::vector<Option> options();
+
+  [[nodiscard]] const std::vector<std::string>& arguments() const { return arguments_; }
+  [[nodiscard]] bool json() const { return json_; }
+  [[nodiscard]] const report::Style& style() const { return style_; }
+
+  // Time, memory, Ctrl-C and the progress line. From this call on Ctrl-C stops the work, and not the program.
+  [[nodiscard]] base::Limits limits();
+
+  [[nodiscard]] verify::LoadOptions load_options() const;
+  // Also prints the reader's warnings.
+  [[nodiscard]] query::Specification load(const std::string& path);
+
+  // Results, to standard output at once. Throws base::OutputError.
+  void print(std::string_view text);
+  // To standard error.
+  void warn(const syntax::Diagnostic& diagnostic);
+  // To standard error and, with --json, as a result with this verdict.
+  void fail(std::string_view verdict, const syntax::Diagnostic& diagnostic);
+
+private:
+  void show_progress(const base::Progress& progress);
+  // To standard error, over the progress line.
+  void tell(std::string_view text);
+
+  std::vector<std::string> arguments_;
+  bool json_ = false;
+  std::string format_;
+  std::string machine_;
+  Seconds time_limit_;
+  Bytes memory_limit_;
+  std::optional<std::uint64_t> threads_;
+  std::string reductions_;
+  std::string engine_;
+
+  report::Style style_;
+  report::Style error_style_;
+  bool progress_shown_ = false;
+  bool printed_ = false;
+};
+
+} // namespace cli

@@ -1,0 +1,65 @@
+#include "report/report.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "report/layout.hpp"
+#include "report/time_unit.hpp"
+
+namespace report {
+namespace {
+
+using evidence::Value;
+using evidence::Verdict;
+
+std::string value_text(const model::Network& network, const Value& value) {
+  if (value.kind != Value::Kind::Number) {
+    return value.kind == Value::Kind::Unbounded ? "unbounded" : "none (no state qualifies)";
+  }
+  const std::string number = value.number.to_string();
+  return (value.is_time ? duration_text(network, number) : number) +
+         (value.attained ? "" : " (approached, never reached)");
+}
+
+} // namespace
+
+std::string_view verdict_name(Verdict verdict) {
+  constexpr std::array names{"holds", "fails", "unknown", "unsupported", "error"};
+  return names.at(base::index(verdict));
+}
+
+std::string title(const evidence::Answer& answer) {
+  return one_line(answer.name.empty() ? answer.formula : answer.name + ": " + answer.formula);
+}
+
+std::string values_text(const model::Network& network, const evidence::Answer& answer) {
+  std::vector<std::string> parts;
+  parts.reserve(answer.values.size());
+  for (const Value& value : answer.values) {
+    parts.push_back((answer.values.size() > 1 ? one_line(value.expression) + ": " : "") + value_text(network, value));
+  }
+  return join(parts);
+}
+
+std::string tally(std::span<const evidence::Answer> answers) {
+  struct Words {
+    Verdict verdict;
+    std::string_view one;
+    std::string_view several;
+  };
+  std::vector<std::string> parts;
+  for (const Words& words :
+       {Words{Verdict::Holds, "holds", "hold"}, Words{Verdict::Fails, "fails", "fail"},
+        Words{Verdict::Unknown, "unknown", "unknown"}, Words{Verdict::Unsupported, "unsupported", "unsupported"},
+        Words{Verdict::Error, "in error", "in error"}}) {
+    if (const auto count = std::ranges::count(answers, words.verdict, &evidence::Answer::verdict); count > 0) {
+      parts.push_back(fmt::format("{} {}", count, count == 1 ? words.one : words.several));
+    }
+  }
+  return fmt::format("{} {}: {}", answers.size(), answers.size() == 1 ? "query" : "queries", join(parts));
+}
+
+} // namespace report

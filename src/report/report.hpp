@@ -1,0 +1,36 @@
+// All that one run of `check` found, and the words in which every kind of report says it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "evidence/answer.hpp"
+#include "model/network.hpp"
+#include "syntax/diagnostic.hpp"
+
+namespace report {
+
+struct Report {
+  const model::Network& network;
+  std::string model; // The name of its file.
+  std::span<const std::string> arguments;
+  std::span<const syntax::Diagnostic> warnings;
+  std::span<const evidence::Answer> answers;
+  std::span<const evidence::Finding> findings;
+  double seconds = 0;
+};
+
+// "holds", "fails", ...
+[[nodiscard]] std::string_view verdict_name(evidence::Verdict verdict);
+
+// "name: formula", on one line.
+[[nodiscard]] std::string title(const evidence::Answer& answer);
+
+// Such as "27.5 s" or "x: 3 (approached, never reached), n: 4"; empty if the query asks for no value.
+[[nodiscard]] std::string values_text(const model::Network& network, const evidence::Answer& answer);
+
+// Such as "3 queries: 2 hold, 1 fails".
+[[nodiscard]] std::string tally(std::span<const evidence::Answer> answers);
+
+} // namespace report

@@ -227,7 +227,7 @@ private:
     for (const evidence::Change& change : moment.changes) {
       add_change(change.name, change.value);
     }
-    const evidence::Number delay = moment.clocks.empty() ? "" : difference(moment.time, before.time);
+    const std::string delay = moment.clocks.empty() ? "" : difference(moment.time, before.time);
     auto old = before.clocks.begin();
     for (const evidence::Change& clock : moment.clocks) {
       const auto found = std::ranges::find(old, before.clocks.end(), clock.name, &evidence::Change::name);

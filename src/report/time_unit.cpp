@@ -17,7 +17,7 @@ Exact exact(std::string_view time) {
 
 } // namespace
 
-TimeUnit TimeUnit::fitting(const model::Network& network, const evidence::Number& time) {
+TimeUnit TimeUnit::fitting(const model::Network& network, const std::string& time) {
   if (!network.in_seconds) {
     return {};
   }
@@ -32,20 +32,20 @@ TimeUnit TimeUnit::fitting(const model::Network& network, const evidence::Number
   return units.back();
 }
 
-std::string TimeUnit::text(const evidence::Number& time) const {
+std::string TimeUnit::text(const std::string& time) const {
   const std::string number = per_second == 1 ? time : (exact(time) * per_second).to_string();
   return name.empty() ? number : number + " " + std::string{name};
 }
 
-std::string duration_text(const model::Network& network, const evidence::Number& time) {
+std::string duration_text(const model::Network& network, const std::string& time) {
   return TimeUnit::fitting(network, time).text(time);
 }
 
-evidence::Number difference(const evidence::Number& later, const evidence::Number& earlier) {
+std::string difference(const std::string& later, const std::string& earlier) {
   return (exact(later) - exact(earlier)).to_string();
 }
 
-double approximate(const evidence::Number& time) {
+double approximate(const std::string& time) {
   char* end = nullptr;
   const double numerator = std::strtod(time.c_str(), &end);
   return *end == '/' ? numerator / std::strtod(end + 1, nullptr) : numerator;

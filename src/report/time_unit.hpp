@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "evidence/trace.hpp"
+#include "model/network.hpp"
 
 namespace report {
 
@@ -15,17 +15,17 @@ struct TimeUnit {
   std::int64_t per_second = 1;
 
   // The largest of s, ms, us and ns in which `time` is at least 1.
-  [[nodiscard]] static TimeUnit fitting(const model::Network& network, const evidence::Number& time);
+  [[nodiscard]] static TimeUnit fitting(const model::Network& network, const std::string& time);
 
-  [[nodiscard]] std::string text(const evidence::Number& time) const;
+  [[nodiscard]] std::string text(const std::string& time) const;
 };
 
 // In the unit that fits it.
-[[nodiscard]] std::string duration_text(const model::Network& network, const evidence::Number& time);
+[[nodiscard]] std::string duration_text(const model::Network& network, const std::string& time);
 
-[[nodiscard]] evidence::Number difference(const evidence::Number& later, const evidence::Number& earlier);
+[[nodiscard]] std::string difference(const std::string& later, const std::string& earlier);
 
 // For drawing only.
-[[nodiscard]] double approximate(const evidence::Number& time);
+[[nodiscard]] double approximate(const std::string& time);
 
 } // namespace report

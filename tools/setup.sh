@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Shared by the scripts that set gnomon up: the Debian packages, and how the missing ones are installed.
+
+# shellcheck disable=SC2034 # The scripts that source this file read the lists.
+build_packages=(
+  g++ cmake ninja-build pkg-config
+  libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libpugixml-dev libxxhash-dev libzip-dev
+  nlohmann-json3-dev
+)
+# shellcheck disable=SC2034
+test_packages=(
+  catch2 ccache git graphviz time clang-format-19 clang-tidy-19
+  python3 flake8 mypy shellcheck eslint node-typescript
+  chromium chromium-driver python3-selenium fonts-dejavu-core
+)
+
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian: assuming that these packages are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build PRESET [TARGET...]
+build() {
+  if [[ ! -f build/$1/build.ninja ]]; then
+    cmake --preset "$1" --log-level WARNING >&2
+  fi
+  ninja -C "build/$1" -j "$(nproc)" "${@:2}" >&2
+}

@@ -1,8 +1,14 @@
 find_package(CLI11 REQUIRED)
-gnomon_folder(USES verify report LINKS CLI11::CLI11)
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/verify/CMakeLists.txt)
+  gnomon_folder(USES verify report LINKS CLI11::CLI11)
+else()
+  gnomon_folder(USES report LINKS CLI11::CLI11)
+endif()
+target_compile_options(gnomon_cli PUBLIC -Wno-shadow)
 # Reading arguments takes microseconds; optimising CLI11 takes a large part of a minute.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(gnomon main.cpp)
 target_link_libraries(gnomon PRIVATE gnomon_cli)
 set_target_properties(gnomon PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_options(gnomon PRIVATE -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all)

@@ -8,7 +8,9 @@ namespace {
 class Certify : public Command {
 public:
   Description describe() override {
-    return {"certify", "Re-check a saved proof or trace without the search engine", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"certify",
+            "Re-check a saved proof or trace without the search engine",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"certify is not available in this version"}; }

@@ -8,7 +8,9 @@ namespace {
 class Compare : public Command {
 public:
   Description describe() override {
-    return {"compare", "Compare two models or .aut files", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"compare",
+            "Compare two models or .aut files",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"compare is not available in this version"}; }

@@ -8,7 +8,9 @@ namespace {
 class Convert : public Command {
 public:
   Description describe() override {
-    return {"convert", "Write the network of clock automata in another format", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"convert",
+            "Write the network of clock automata in another format",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"convert is not available in this version"}; }

@@ -8,7 +8,9 @@ namespace {
 class Product : public Command {
 public:
   Description describe() override {
-    return {"product", "Write the synchronised product as one timed automaton", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"product",
+            "Write the synchronised product as one timed automaton",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"product is not available in this version"}; }

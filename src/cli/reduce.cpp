@@ -8,7 +8,9 @@ namespace {
 class Reduce : public Command {
 public:
   Description describe() override {
-    return {"reduce", "Write the time-abstracting quotient", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"reduce",
+            "Write the time-abstracting quotient",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"reduce is not available in this version"}; }

@@ -8,7 +8,9 @@ namespace {
 class Simulate : public Command {
 public:
   Description describe() override {
-    return {"simulate", "Run at random, step by step, or along a saved trace", {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"simulate",
+            "Run at random, step by step, or along a saved trace",
+            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
   }
 
   Status run(Session& /*session*/) override { throw base::Unsupported{"simulate is not available in this version"}; }

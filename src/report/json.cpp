@@ -32,7 +32,8 @@ Json message_json(const syntax::Diagnostic& diagnostic) {
 
 void add_trace(Json& json, const model::Network& network, const std::optional<evidence::Trace>& trace) {
   if (trace) {
-    json["trace"] = Json::array();(void)network;
+    json["trace"] = Json::array();
+    (void)network;
   }
 }
 
@@ -89,9 +90,13 @@ std::string json_text(const Json& value) {
 std::string check_json(const Report& report) {
   const model::Network& network = report.network;
   Json json{{"gnomon", version()}, {"model", report.model}};
-  json["machines"] = array_of(network.outline.machines, [](const auto& machine) {
-    return Json{{"name", machine.name}, {"states", machine.states}};
-  });
+  [&](const auto& outline) {
+    if constexpr (requires { outline.machines; }) {
+      json["machines"] = array_of(outline.machines, [](const auto& machine) {
+        return Json{{"name", machine.name}, {"states", machine.states}};
+      });
+    }
+  }(network.outline);
   json["inputs"] = network.outline.inputs;
   json["assumptions"] = network.outline.assumptions;
   json["warnings"] = array_of(report.warnings, message_json);

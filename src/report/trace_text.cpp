@@ -94,7 +94,8 @@ std::string table(const std::vector<Row>& rows, const Style& style) {
     time_width = std::max(time_width, row.time.size());
     for (std::size_t i = 0; i < column_count; ++i) {
       if (!row.cells[i].empty()) {
-        widths[i] = std::max({widths[i], heading.cells[i].size(), std::min(display_width(row.cells[i]), widest_column)});
+        widths[i] =
+            std::max({widths[i], heading.cells[i].size(), std::min(display_width(row.cells[i]), widest_column)});
       }
     }
   }

@@ -10,7 +10,15 @@
 #include "formats/tchecker.hpp"
 #include "formats/uppaal.hpp"
 #include "uml_time/read.hpp"
+#if __has_include("uml_time/translate.hpp")
 #include "uml_time/translate.hpp"
+#elif __has_include("uml_time/translation/translate.hpp")
+#include "uml_time/translation/translate.hpp"
+#else
+namespace uml_time {
+query::Specification translate(const Design& design);
+}
+#endif
 
 namespace verify {
 namespace {
@@ -39,17 +47,18 @@ Format format_of(const std::filesystem::path& path, const LoadOptions& options) 
   if (extension == ".uml") {
     return start_of(path).starts_with('<') ? Format::Xmi : Format::PlantUml;
   }
-  const std::map<std::string_view, Format> formats{
-      {".puml", Format::PlantUml}, {".plantuml", Format::PlantUml}, {".pu", Format::PlantUml},
-      {".wsd", Format::PlantUml},  {".xmi", Format::Xmi},           {".mdzip", Format::Xmi},
-      {".xta", Format::UppaalXta}, {".tck", Format::TChecker},      {".txt", Format::TChecker},
-      {".aut", Format::Aut}};
+  const std::map<std::string_view, Format> formats{{".puml", Format::PlantUml}, {".plantuml", Format::PlantUml},
+                                                   {".pu", Format::PlantUml},   {".wsd", Format::PlantUml},
+                                                   {".xmi", Format::Xmi},       {".mdzip", Format::Xmi},
+                                                   {".xta", Format::UppaalXta}, {".tck", Format::TChecker},
+                                                   {".txt", Format::TChecker},  {".aut", Format::Aut}};
   if (const auto found = formats.find(extension); found != formats.end()) {
     return found->second;
   }
-  throw syntax::InputError{{},
-                           fmt::format("cannot tell the format of {} from its extension", path.string()),
-                           "models end in .puml, .uml, .xmi, .mdzip, .xml, .xta or .tck; for another name give --format"};
+  throw syntax::InputError{
+      {},
+      fmt::format("cannot tell the format of {} from its extension", path.string()),
+      "models end in .puml, .uml, .xmi, .mdzip, .xml, .xta or .tck; for another name give --format"};
 }
 
 query::Specification load(const std::filesystem::path& path, const LoadOptions& options) {

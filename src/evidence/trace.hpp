@@ -12,7 +12,7 @@
 namespace evidence {
 
 // Times and clock values are exact numbers as text, "17.5" or "7/3", in seconds if the network has units.
-using Number = std::string;
+using Numeral = std::string;
 
 struct Change {
   std::string name;
@@ -21,7 +21,7 @@ struct Change {
 
 // A step, or a marked point between steps.
 struct Moment {
-  Number time;
+  Numeral time;
   std::vector<product::Firing> firings;    // Empty for a marked point, and for the initial state.
   std::vector<product::EmittedNote> notes; // In the order in which they happened.
   std::vector<Change> changes;             // Of variables that are not hidden; in the first moment, all of them.
@@ -33,19 +33,19 @@ struct Moment {
 // A finite run in the product's own terms: enough to take it again on the same network.
 struct Script {
   struct Cue {
-    Number time;
+    Numeral time;
     std::uint32_t step = 0; // As in product::Take.
   };
   std::size_t initial = 0; // As in product::Path.
   std::vector<Cue> cues;
-  Number end;
+  Numeral end;
 };
 
 struct Trace {
   std::vector<Moment> moments; // The first is the initial state, with the notes of what led to it.
   product::Ending ending = product::Ending::Finite;
   std::size_t loop_start = 0;       // The first moment that repeats.
-  std::optional<Number> period;     // Set if the loop can repeat with just these delays; one round takes this long.
+  std::optional<Numeral> period;    // Set if the loop can repeat with just these delays; one round takes this long.
   std::string fault;                // What ended the run, if a fault did.
   std::vector<std::string> remarks; // The outline's remarks that hold at the end.
   Script script;

@@ -12,6 +12,8 @@ class Federation {
 public:
   Federation() = default; // The empty set, of any dimension.
   Federation(Zone zone) { add(std::move(zone)); }
+  // Requires zones that keep the invariant, such as some of another federation's.
+  explicit Federation(std::vector<Zone> zones) : zones_{std::move(zones)} {}
 
   [[nodiscard]] bool is_empty() const { return zones_.empty(); }
   [[nodiscard]] std::size_t size() const { return zones_.size(); }

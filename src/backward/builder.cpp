@@ -1,0 +1,336 @@
+// Builds a Graph in four passes: list the steps, find the live clocks, renumber the clocks, and find the hulls.
+// The passes work on numbers for effects, timings and frames, of which even a large graph has few.
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iterator>
+#include <utility>
+
+#include "backward/graph.hpp"
+#include "backward/hulls.hpp"
+#include "backward/interner.hpp"
+#include "base/errors.hpp"
+
+namespace backward {
+namespace {
+
+using model::ClockId;
+using product::Word;
+
+// What a step does to the network's clocks.
+struct Effect {
+  product::Conjunction guard;
+  std::vector<product::ClockUpdate> updates;
+
+  friend bool operator==(const Effect&, const Effect&) = default;
+};
+
+enum class InvariantId : std::uint32_t {};
+
+struct Hash {
+  std::size_t operator()(const product::Conjunction& conjunction) const {
+    std::uint64_t hash = 0;
+    for (const product::Constraint& each : conjunction) {
+      hash = mixed(hash, (base::index(each.left) << 48U) ^ (base::index(each.right) << 32U) ^
+                             static_cast<std::uint64_t>(each.bound));
+    }
+    return hash;
+  }
+  std::size_t operator()(const Effect& effect) const {
+    std::uint64_t hash = (*this)(effect.guard);
+    for (const product::ClockUpdate& each : effect.updates) {
+      hash = mixed(hash, (base::index(each.clock) << 40U) + static_cast<std::uint64_t>(each.offset));
+    }
+    return hash;
+  }
+  std::size_t operator()(const Transfer& transfer) const {
+    std::uint64_t hash = 1;
+    for (const dbm::Constraint& each : transfer.guard) {
+      hash = mixed(hash, (each.left << 48U) ^ (each.right << 32U) ^ static_cast<std::uint64_t>(each.bound.constant()));
+    }
+    for (const dbm::Source& each : transfer.map) {
+      hash = mixed(hash, (each.clock << 40U) + static_cast<std::uint64_t>(each.offset));
+    }
+    return hash;
+  }
+};
+
+// A set of the network's clocks. The reference and formula clocks are never members.
+class ClockSet {
+public:
+  ClockSet(std::span<Word> words, std::size_t clocks) : words_{words}, clocks_{clocks} {}
+
+  [[nodiscard]] std::span<Word> words() const { return words_; }
+  [[nodiscard]] bool has(ClockId clock) const { return (word(clock) & bit(clock)) != 0; }
+  void remove(ClockId clock) const { word(clock) &= ~bit(clock); }
+  void add(ClockId clock) const {
+    if (clock != model::zero_clock && base::index(clock) < clocks_) {
+      word(clock) |= bit(clock);
+    }
+  }
+  void add(const product::Conjunction& conjunction) const {
+    for (const product::Constraint& constraint : conjunction) {
+      add(constraint.left);
+      add(constraint.right);
+    }
+  }
+  // Whether it grew.
+  [[nodiscard]] bool absorb(const ClockSet& other) const {
+    Word added = 0;
+    for (std::size_t i = 0; i < words_.size(); ++i) {
+      added |= other.words_[i] & ~words_[i];
+      words_[i] |= other.words_[i];
+    }
+    return added != 0;
+  }
+
+private:
+  [[nodiscard]] Word& word(ClockId clock) const { return words_[base::index(clock) / 64]; }
+  static Word bit(ClockId clock) { return Word{1} << (base::index(clock) % 64); }
+
+  std::span<Word> words_;
+  std::size_t clocks_;
+};
+
+product::StateTable discrete_states(const product::Product& product, base::Budget& budget) {
+  if (product.network().has_stopwatches()) {
+    throw base::Unsupported("this needs exact zones, and a clock of the model can be stopped");
+  }
+  product::StateTable states{product.layout().words()};
+  product::Stepper stepper{product};
+  for (const auto& state : product.initial_states()) {
+    states.insert(state);
+  }
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    budget.poll();
+    for (const product::Step& step : stepper.steps(states[static_cast<product::StateId>(i)])) {
+      states.insert(step.target);
+    }
+  }
+  return states;
+}
+
+} // namespace
+
+class Graph::Builder {
+public:
+  Builder(Graph& graph, base::Budget& budget)
+      : graph_{graph}, budget_{budget}, stepper_{graph.product_}, clocks_{graph.product_.network().clocks.size()},
+        words_{(clocks_ + 63) / 64}, live_(graph.states_.size() * words_), pool_{budget} {}
+
+  void list_steps();
+  void observe(const model::Expr& expr);
+  void find_live_clocks();
+  void number_clocks();
+  void find_hulls();
+
+private:
+  ClockSet live(NodeId node) { return {{live_.data() + base::index(node) * words_, words_}, clocks_}; }
+  void note_constants(const product::Conjunction& conjunction);
+  [[nodiscard]] Transfer transfer_of(const Edge& edge) const;
+  [[nodiscard]] States local_invariants();
+
+  Graph& graph_;
+  base::Budget& budget_;
+  product::Stepper stepper_;
+  std::size_t clocks_;
+  std::size_t words_;
+  std::vector<Word> live_;
+  Interner<TransferId, Effect, Hash> effects_; // Until the clocks are renumbered, an edge's transfer names its effect.
+  Interner<InvariantId, product::Conjunction, Hash> invariants_;
+  base::IdVector<NodeId, InvariantId> invariant_of_;
+  Pool pool_;
+};
+
+void Graph::Builder::note_constants(const product::Conjunction& conjunction) {
+  for (const product::Constraint& constraint : conjunction) {
+    graph_.largest_constant_ = std::max(graph_.largest_constant_, std::abs(constraint.bound));
+  }
+}
+
+void Graph::Builder::list_steps() {
+  const product::Product& product = graph_.product_;
+  std::vector<Edge> edges;
+  Effect effect;
+  while (graph_.nodes_.size() < graph_.states_.size()) {
+    budget_.report("discrete states linked", graph_.nodes_.size());
+    const NodeId node = graph_.nodes_.next_id();
+    const product::State state = graph_.state(node);
+    const product::Timing& timing = stepper_.timing(state);
+    const bool faulted = product.layout().fault(state) != model::FaultKind::None;
+    graph_.nodes_.push_back({.urgent = timing.urgent || faulted, .faulted = faulted});
+    invariant_of_.push_back(invariants_.intern(timing.invariant));
+    live(node).add(timing.invariant);
+    note_constants(timing.invariant);
+
+    const auto steps = stepper_.steps(state);
+    budget_.poll(static_cast<std::int64_t>(steps.size() / 4 + 1));
+    for (std::uint32_t i = 0; i < steps.size(); ++i) {
+      if (const auto target = graph_.states_.find(steps[i].target)) {
+        effect.guard.assign(steps[i].guard.begin(), steps[i].guard.end());
+        effect.updates.assign(steps[i].updates.begin(), steps[i].updates.end());
+        edges.push_back({node, static_cast<NodeId>(*target), i, effects_.intern(effect)});
+        live(node).add(effect.guard);
+        note_constants(effect.guard);
+      }
+    }
+  }
+  for (const auto& state : product.initial_states()) {
+    const auto node = static_cast<NodeId>(*graph_.states_.find(state));
+    graph_.initial_nodes_.push_back(node);
+    graph_.nodes_[node].transient = product.is_transient(state);
+  }
+  graph_.topology_ = {graph_.nodes_.size(), std::move(edges)};
+}
+
+void Graph::Builder::observe(const model::Expr& expr) {
+  if (!model::contains(expr, model::Op::Clock)) {
+    return;
+  }
+  const product::Predicate predicate{graph_.product_, expr};
+  const bool reads_stuck = model::contains(expr, model::Op::Stuck);
+  const auto keep = [&](NodeId node, bool stuck) {
+    try {
+      for (const product::Conjunction& conjunction : stepper_.valuations(predicate, graph_.state(node), stuck)) {
+        live(node).add(conjunction);
+      }
+    } catch (const model::Fault&) { // NOLINT(bugprone-empty-catch): it recurs for the one query that asks.
+    }
+  };
+  for (const NodeId node : graph_.topology_.nodes()) {
+    budget_.poll();
+    keep(node, false);
+    if (reads_stuck) {
+      keep(node, true);
+    }
+  }
+}
+
+void Graph::Builder::find_live_clocks() {
+  const Topology& topology = graph_.topology_;
+  std::vector<Word> scratch(words_);
+  const ClockSet needed{scratch, clocks_};
+  Worklist work{topology.size()};
+  for (const NodeId node : topology.nodes() | std::views::reverse) {
+    work.push(node);
+  }
+  while (!work.is_empty()) {
+    budget_.poll();
+    const NodeId node = work.pop();
+    const ClockSet after = live(node);
+    for (const Edge& edge : topology.edges_into(node)) {
+      const auto& updates = effects_[edge.transfer].updates;
+      std::ranges::copy(after.words(), scratch.begin());
+      for (const product::ClockUpdate& update : updates) {
+        needed.remove(update.clock);
+      }
+      for (const product::ClockUpdate& update : updates) {
+        if (after.has(update.clock)) {
+          needed.add(update.source);
+        }
+      }
+      if (live(edge.source).absorb(needed)) {
+        work.push(edge.source);
+      }
+    }
+  }
+}
+
+Transfer Graph::Builder::transfer_of(const Edge& edge) const {
+  const Effect& effect = effects_[edge.transfer];
+  Transfer transfer{.source_dimension = graph_.clocks(edge.source).size()};
+  for (const product::Constraint& constraint : effect.guard) {
+    transfer.guard.push_back(graph_.local(edge.source, constraint));
+  }
+  transfer.map.reserve(graph_.clocks(edge.target).size());
+  for (const ClockId clock : graph_.clocks(edge.target)) {
+    const auto update = std::ranges::find(effect.updates, clock, &product::ClockUpdate::clock);
+    transfer.map.push_back(update == effect.updates.end()
+                               ? dbm::Source{graph_.index_of(edge.source, clock), 0}
+                               : dbm::Source{graph_.index_of(edge.source, update->source), update->offset});
+  }
+  return transfer;
+}
+
+void Graph::Builder::number_clocks() {
+  product::StateTable frames{words_};
+  for (const NodeId node : graph_.topology_.nodes()) {
+    const auto [frame, is_new] = frames.insert(live(node).words());
+    graph_.nodes_[node].frame = static_cast<FrameId>(frame);
+    if (is_new) {
+      auto& clocks = graph_.frames_.emplace_back(1, model::zero_clock);
+      std::ranges::copy_if(graph_.product_.network().clocks.ids(), std::back_inserter(clocks),
+                           [&](ClockId clock) { return live(node).has(clock); });
+    }
+  }
+  product::StateTable cases{2};
+  base::IdVector<product::StateId, TransferId> transfer_of_case;
+  Interner<TransferId, Transfer, Hash> transfers;
+  graph_.topology_.relabel([&](const Edge& edge) {
+    const std::array<Word, 2> key{base::index(edge.transfer), base::index(graph_.node(edge.source).frame) << 32U |
+                                                                  base::index(graph_.node(edge.target).frame)};
+    const auto [id, is_new] = cases.insert(key);
+    if (is_new) {
+      budget_.poll();
+      transfer_of_case.push_back(transfers.intern(transfer_of(edge)));
+    }
+    return transfer_of_case[id];
+  });
+  while (graph_.transfers_.size() < transfers.size()) {
+    graph_.transfers_.push_back(transfers[graph_.transfers_.next_id()]);
+  }
+}
+
+States Graph::Builder::local_invariants() {
+  States result;
+  std::unordered_map<std::uint64_t, Part> known;
+  for (const NodeId node : graph_.topology_.nodes()) {
+    const auto [entry, is_new] =
+        known.try_emplace(base::index(invariant_of_[node]) << 32U | base::index(graph_.node(node).frame));
+    if (is_new) {
+      budget_.poll();
+      dbm::Zone zone = dbm::Zone::universe(graph_.clocks(node).size());
+      for (const product::Constraint& constraint : invariants_[invariant_of_[node]]) {
+        zone.constrain(graph_.local(node, constraint));
+      }
+      entry->second = pool_.intern(zone);
+    }
+    result.push_back(entry->second);
+  }
+  return result;
+}
+
+void Graph::Builder::find_hulls() {
+  const States invariants = local_invariants();
+  HullSearch search{pool_, graph_.nodes_, invariants, graph_.transfers_};
+  const States hulls = search.run(graph_.topology_, graph_.initial_nodes_);
+  graph_.topology_.remove_edges([&](const Edge& edge) { return search.successors(edge, hulls[edge.source]) == Part::Empty; });
+
+  std::unordered_map<Part, HullId> ids;
+  for (const NodeId node : graph_.topology_.nodes()) {
+    const auto [entry, is_new] = ids.try_emplace(hulls[node], graph_.hulls_.next_id());
+    if (is_new) {
+      if (hulls[node] == Part::Empty) {
+        graph_.hulls_.push_back(dbm::Zone::origin(1));
+        graph_.hulls_.back().constrain({0, 0, dbm::Bound{0, true}});
+      } else {
+        graph_.hulls_.push_back(pool_[hulls[node]].front());
+      }
+    }
+    graph_.nodes_[node].hull = entry->second;
+  }
+}
+
+Graph::Graph(const product::Product& product, std::span<const model::Expr> observed, base::Budget& budget)
+    : product_{product}, states_{discrete_states(product, budget)} {
+  Builder builder{*this, budget};
+  builder.list_steps();
+  for (const model::Expr& expr : observed) {
+    builder.observe(expr);
+  }
+  builder.find_live_clocks();
+  builder.number_clocks();
+  builder.find_hulls();
+}
+
+} // namespace backward

@@ -1,0 +1,98 @@
+// A finite graph of discrete states, with its edges indexed both ways.
+#pragma once
+
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <vector>
+
+#include "base/id.hpp"
+
+namespace backward {
+
+enum class NodeId : std::uint32_t {};
+enum class TransferId : std::uint32_t {};
+
+struct Edge {
+  NodeId source{};
+  NodeId target{};
+  std::uint32_t step = 0; // Index into Stepper::steps() of the source.
+  TransferId transfer{};  // What it does to the clocks.
+};
+
+class Topology {
+public:
+  Topology() = default;
+  // Requires the edges in the order of their sources.
+  Topology(std::size_t nodes, std::vector<Edge> edges);
+
+  [[nodiscard]] std::size_t size() const { return first_from_.size() - 1; }
+  [[nodiscard]] auto nodes() const {
+    return std::views::iota(std::size_t{0}, size()) |
+           std::views::transform([](std::size_t i) { return static_cast<NodeId>(i); });
+  }
+
+  [[nodiscard]] std::span<const Edge> edges() const { return by_source_; }
+  [[nodiscard]] std::span<const Edge> edges_from(NodeId node) const { return slice(by_source_, first_from_, node); }
+  [[nodiscard]] std::span<const Edge> edges_into(NodeId node) const { return slice(by_target_, first_into_, node); }
+
+  // `label` gives each edge's new transfer.
+  template <class Label>
+  void relabel(Label label) {
+    for (Edge& edge : by_source_) {
+      edge.transfer = label(edge);
+    }
+    index(size());
+  }
+
+  template <class Test>
+  void remove_edges(Test test) {
+    if (std::erase_if(by_source_, test) > 0) {
+      index(size());
+    }
+  }
+
+private:
+  void index(std::size_t nodes);
+  static std::span<const Edge> slice(const std::vector<Edge>& edges, const std::vector<std::size_t>& first, NodeId node) {
+    return {edges.data() + first[base::index(node)], edges.data() + first[base::index(node) + 1]};
+  }
+
+  std::vector<Edge> by_source_;
+  std::vector<Edge> by_target_;
+  std::vector<std::size_t> first_from_{0};
+  std::vector<std::size_t> first_into_{0};
+};
+
+// Nodes that wait their turn, first in first out, each at most once.
+class Worklist {
+public:
+  explicit Worklist(std::size_t nodes) : ring_(nodes), waiting_(nodes) {}
+
+  [[nodiscard]] bool is_empty() const { return count_ == 0; }
+
+  void push(NodeId node) {
+    if (!waiting_[base::index(node)]) {
+      waiting_[base::index(node)] = true;
+      ring_[wrapped(front_ + count_++)] = node;
+    }
+  }
+
+  NodeId pop() {
+    const NodeId node = ring_[front_];
+    waiting_[base::index(node)] = false;
+    front_ = wrapped(front_ + 1);
+    --count_;
+    return node;
+  }
+
+private:
+  [[nodiscard]] std::size_t wrapped(std::size_t i) const { return i < ring_.size() ? i : i - ring_.size(); }
+
+  std::vector<NodeId> ring_;
+  std::vector<bool> waiting_;
+  std::size_t front_ = 0;
+  std::size_t count_ = 0;
+};
+
+} // namespace backward

@@ -304,7 +304,8 @@ void Graph::Builder::find_hulls() {
   const States invariants = local_invariants();
   HullSearch search{pool_, graph_.nodes_, invariants, graph_.transfers_};
   const States hulls = search.run(graph_.topology_, graph_.initial_nodes_);
-  graph_.topology_.remove_edges([&](const Edge& edge) { return search.successors(edge, hulls[edge.source]) == Part::Empty; });
+  graph_.topology_.remove_edges(
+      [&](const Edge& edge) { return search.successors(edge, hulls[edge.source]) == Part::Empty; });
 
   std::unordered_map<Part, HullId> ids;
   for (const NodeId node : graph_.topology_.nodes()) {

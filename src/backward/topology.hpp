@@ -54,7 +54,8 @@ public:
 
 private:
   void index(std::size_t nodes);
-  static std::span<const Edge> slice(const std::vector<Edge>& edges, const std::vector<std::size_t>& first, NodeId node) {
+  static std::span<const Edge> slice(const std::vector<Edge>& edges, const std::vector<std::size_t>& first,
+                                     NodeId node) {
     return {edges.data() + first[base::index(node)], edges.data() + first[base::index(node) + 1]};
   }
 

@@ -55,7 +55,8 @@ base::IdVector<NodeId, std::size_t> components(const Topology& topology) {
 class Proof {
 public:
   Proof(const Graph& graph, const States& states) : graph_{graph}, rest_{graph.topology()} {
-    rest_.remove_edges([&](const Edge& e) { return states[e.source] == Part::Empty || states[e.target] == Part::Empty; });
+    rest_.remove_edges(
+        [&](const Edge& e) { return states[e.source] == Part::Empty || states[e.target] == Part::Empty; });
   }
 
   bool run(base::Budget& budget) {

@@ -34,7 +34,9 @@ public:
   [[nodiscard]] Part before_step(const Edge& edge, Part after) override;
   [[nodiscard]] Part before_delay(NodeId node, Part goal, Part hold) override;
   [[nodiscard]] Part unhurried(NodeId node) override;
-  [[nodiscard]] Part faulted(NodeId node) override { return graph_.node(node).faulted ? everything_[node] : Part::Empty; }
+  [[nodiscard]] Part faulted(NodeId node) override {
+    return graph_.node(node).faulted ? everything_[node] : Part::Empty;
+  }
 
   [[nodiscard]] States satisfying(const model::Expr& predicate, bool stuck) override;
   [[nodiscard]] Part constrain(NodeId node, Part part, const product::Constraint& constraint) override;

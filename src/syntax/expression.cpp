@@ -109,7 +109,7 @@ public:
     return left;
   }
 
-  // Between brackets, where --> cannot be taken for anything else.
+  // With -->, which a quantifier's body does not take in.
   Ast enclosed() { return expression(LeadsTo); }
 
   Ast range() {
@@ -365,7 +365,7 @@ private:
     Ast result = leaf(Kind::Reset);
     result.text = cursor_.next().text;
     cursor_.next();
-    append(result, expression());
+    append(result, enclosed());
     return result;
   }
 
@@ -377,7 +377,7 @@ private:
       result.text += cursor_.next().text;
     }
     prepend_interval(result);
-    append(result, expression());
+    append(result, enclosed());
     return result;
   }
 

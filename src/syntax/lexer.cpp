@@ -172,7 +172,7 @@ private:
   void skip_name() {
     for (;;) {
       const char c = ahead();
-      const bool inner = is_digit(c) || (c == '.' && dialect_.dotted_names && ahead(1) != '.') ||
+      const bool inner = is_digit(c) || (c == '.' && dialect_.dotted_names && (dialect_.tchecker || ahead(1) != '.')) ||
                          ((c == '$' || c == '#') && dialect_.uppaal);
       const std::size_t length = inner ? 1 : letter_length();
       if (length == 0) {

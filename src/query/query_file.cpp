@@ -1,0 +1,51 @@
+// Where the queries of a file begin and end. The lexer finds the tokens; what lies between them is blanks and comments.
+#include "query/parser.hpp"
+#include "syntax/tokens.hpp"
+
+namespace query {
+namespace {
+
+// Whether the gap has a line break that is neither escaped nor inside a block comment.
+bool ends_line(std::string_view gap) {
+  for (std::size_t at = 0; at < gap.size(); ++at) {
+    if (gap[at] == '\n' || gap[at] == '\r' || gap.substr(at, 2) == "//") {
+      return true;
+    }
+    if (gap[at] == '\\') {
+      at = gap.find('\n', at);
+    } else if (gap.substr(at, 2) == "/*") {
+      at = gap.find("*/", at + 2) + 1;
+    }
+    if (at == std::string_view::npos) {
+      break;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+QueryText query_text(std::string origin, std::string text) {
+  const syntax::Slice all = syntax::whole(syntax::make_source(std::move(origin), std::move(text)));
+  return {.where = all.where, .length = all.length};
+}
+
+std::vector<QueryText> split_query_file(const syntax::SourcePtr& file) {
+  const std::string_view text = file->text;
+  std::vector<QueryText> queries;
+  std::uint32_t last_end = 0;
+  for (const syntax::Token& token : syntax::tokenize(syntax::whole(file), {})) {
+    if (token.kind == syntax::TokenKind::End) {
+      break;
+    }
+    if (queries.empty() || ends_line(text.substr(last_end, token.offset - last_end))) {
+      queries.push_back({.where = {file, token.offset}});
+    }
+    last_end = token.end;
+    queries.back().length = token.end - queries.back().where.offset;
+  }
+  std::erase_if(queries, [&](const QueryText& line) { return text[line.where.offset] == '#'; });
+  return queries;
+}
+
+} // namespace query

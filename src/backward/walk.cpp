@@ -1,0 +1,190 @@
+#include "backward/walk.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace backward {
+
+Walk::Walk(const ZoneSpace& space, std::size_t initial)
+    : space_{space}, node_{space.initial_nodes()[initial]}, zone_{dbm::Zone::origin(space.hull(node_).dimension())},
+      path_{.initial = initial, .tick = space.graph().product().tick()} {}
+
+dbm::Zone Walk::future(dbm::Zone zone) const {
+  if (!space_.graph().node(node_).urgent) {
+    zone.up();
+    zone.intersect(space_.hull(node_));
+  }
+  return zone;
+}
+
+const dbm::Zone& Walk::first_met(const dbm::Federation& set) const {
+  const auto met = std::ranges::find_if(set, [&](const dbm::Zone& each) { return each.intersects(zone_); });
+  if (met == set.end()) {
+    throw std::logic_error("a run that a fixpoint promised does not exist");
+  }
+  return *met;
+}
+
+product::Require Walk::requirement(std::span<const dbm::Constraint> constraints) const {
+  product::Require result;
+  for (const dbm::Constraint& constraint : constraints) {
+    result.constraints.push_back(space_.graph().global(node_, constraint));
+  }
+  return result;
+}
+
+void Walk::record(std::vector<dbm::Constraint> constraints) {
+  if (!constraints.empty()) {
+    zone_.constrain(constraints);
+    append(requirement(constraints));
+    actions_.push_back({node_, std::move(constraints)});
+  }
+}
+
+void Walk::steer(Part part) {
+  zone_.intersect(first_met(space_.pool()[part]));
+}
+
+void Walk::require(Part part) {
+  record(first_met(space_.pool()[part]).constraints(space_.hull(node_)));
+}
+
+void Walk::require(const product::Constraint& constraint) {
+  record({space_.graph().local(node_, constraint)});
+}
+
+// A convex obstacle is missed if the delay ends before its future or starts after its past. Either takes only one
+// constraint, on one end of the delay.
+void Walk::wait(Part goal, Part hold) {
+  const bool urgent = space_.graph().node(node_).urgent;
+  const dbm::Zone& hull = space_.hull(node_);
+  dbm::Federation obstacles = hull;
+  obstacles.subtract(space_.pool()[hold]);
+  dbm::Federation ends = space_.pool()[goal];
+  ends.intersect(future(zone_));
+  const auto reaching = [&](dbm::Federation set) {
+    if (!urgent) {
+      set.down_avoiding(obstacles);
+    }
+    return set;
+  };
+  dbm::Zone start = zone_;
+  start.intersect(first_met(reaching(ends)));
+  dbm::Federation blocked = obstacles;
+  blocked.intersect(future(start));
+  if (!urgent) {
+    blocked.up();
+  }
+  ends.subtract(blocked);
+  zone_ = future(start);
+  dbm::Zone end = first_met(ends);
+  end.intersect(zone_);
+
+  std::vector<dbm::Constraint> at_start;
+  std::vector<dbm::Constraint> at_end;
+  const auto leave = [&](const dbm::Zone& avoided, dbm::Zone& point, std::vector<dbm::Constraint>& noted) {
+    for (const dbm::Constraint& constraint : avoided.constraints(hull)) {
+      if (dbm::Zone outside = point; outside.constrain(constraint.negated())) {
+        point = outside;
+        noted.push_back(constraint.negated());
+        return true;
+      }
+    }
+    return false;
+  };
+  for (dbm::Zone obstacle : obstacles) {
+    if (!leave(future(obstacle), end, at_end)) {
+      dbm::Zone before_end = end;
+      before_end.down();
+      start.intersect(before_end);
+      obstacle.down();
+      if (!leave(obstacle, start, at_start)) {
+        throw std::logic_error("a delay that a fixpoint promised does not exist");
+      }
+      end.intersect(future(start));
+    }
+  }
+  zone_ = start;
+  record(std::move(at_start));
+  if (!urgent) {
+    append(product::Wait{});
+    actions_.push_back({node_, Delay{}});
+  }
+  zone_ = end;
+  record(std::move(at_end));
+}
+
+void Walk::take(const Edge& edge) {
+  append(product::Take{edge.step});
+  actions_.push_back({node_, edge});
+  node_ = edge.target;
+  zone_ = space_.transfer(edge).after(zone_);
+  zone_.intersect(space_.hull(node_));
+}
+
+void Walk::restart(model::ClockId clock) {
+  const std::size_t index = space_.graph().index_of(node_, clock);
+  append(product::Restart{clock});
+  actions_.push_back({node_, Restart{index}});
+  zone_ = zone_.image(dbm::assignment(zone_.dimension(), index, {}));
+}
+
+dbm::Zone Walk::before_actions(dbm::Zone zone, std::size_t first) const {
+  for (std::size_t i = actions_.size(); i-- > first && !zone.is_empty();) {
+    space_.pool().budget().poll();
+    const auto& [node, what] = actions_[i];
+    dbm::Zone before = space_.hull(node);
+    if (const auto* edge = std::get_if<Edge>(&what)) {
+      before.constrain(space_.transfer(*edge).guard);
+      before.intersect_preimage(zone, space_.transfer(*edge).map);
+    } else if (const auto* restart = std::get_if<Restart>(&what)) {
+      before.intersect_preimage(zone, dbm::assignment(zone.dimension(), restart->index, {}));
+    } else if (const auto* constraints = std::get_if<std::vector<dbm::Constraint>>(&what)) {
+      before = zone;
+      before.constrain(*constraints);
+    } else {
+      zone.down();
+      before.intersect(zone);
+    }
+    zone = before;
+  }
+  return zone;
+}
+
+// The valuations that can go round k times shrink with k. If they still shrink after as many rounds as a matrix has
+// entries, none can go round for ever.
+// Paper: Deshpande, Herbreteau, Srivathsan, Tran and Walukiewicz, Fast Detection of Cycles in Timed Automata, 2014.
+std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start) const {
+  dbm::Zone zone = space_.hull(node_);
+  for (std::size_t rounds = 2 * zone.dimension() * zone.dimension(); rounds > 0; --rounds) {
+    const dbm::Zone before = before_actions(zone, start.actions);
+    if (!before.intersects(start.zone)) {
+      break;
+    }
+    if (before == zone) {
+      return zone;
+    }
+    zone = before;
+  }
+  return std::nullopt;
+}
+
+bool Walk::close_loop() {
+  for (const Checkpoint& start : checkpoints_ | std::views::reverse) {
+    if (const auto zone = start.node == node_ ? repeatable_from(start) : std::nullopt) {
+      path_.loop_start = start.moves;
+      path_.moves.emplace(path_.moves.begin() + static_cast<std::ptrdiff_t>(start.moves),
+                          requirement(zone->constraints(space_.hull(node_))));
+      return true;
+    }
+  }
+  checkpoints_.push_back({node_, zone_, actions_.size(), path_.moves.size()});
+  return false;
+}
+
+product::Path Walk::finish(product::Ending ending) && {
+  path_.ending = ending;
+  return std::move(path_);
+}
+
+} // namespace backward

@@ -1,0 +1,70 @@
+// Builds a path forward, steered by sets that fixpoints have found.
+// Invariant: every valuation of the current zone ends some run along the path so far. Steering narrows the zone in
+// silence; the path gets only the constraints that its claim needs, so that its loops can be repeated.
+#pragma once
+
+#include <variant>
+
+#include "backward/zone_space.hpp"
+#include "product/path.hpp"
+
+namespace backward {
+
+class Walk {
+public:
+  // `initial` is an index into Product::initial_states().
+  Walk(const ZoneSpace& space, std::size_t initial);
+
+  [[nodiscard]] NodeId node() const { return node_; }
+  [[nodiscard]] bool meets(Part part) const { return space_.pool()[part].intersects(zone_); }
+
+  // These two require meets(part).
+  void steer(Part part);
+  void require(Part part);
+  void append(product::Move move) { path_.moves.push_back(std::move(move)); }
+  void require(const product::Constraint& constraint);
+
+  // Steers into `goal` by a delay, and requires the delay to stay in `hold`. Some valuation must be able to.
+  void wait(Part goal, Part hold);
+  // Some valuation must be able to take it.
+  void take(const Edge& edge);
+  void restart(model::ClockId clock);
+
+  // Makes a loop from an earlier call to this one, if some run along the path can repeat that stretch for ever.
+  [[nodiscard]] bool close_loop();
+
+  [[nodiscard]] product::Path finish(product::Ending ending) &&;
+
+private:
+  struct Delay {};
+  struct Restart {
+    std::size_t index = 0;
+  };
+  // What the path has been told, in the node's numbering.
+  struct Action {
+    NodeId node{};
+    std::variant<Delay, Restart, Edge, std::vector<dbm::Constraint>> what;
+  };
+  struct Checkpoint {
+    NodeId node{};
+    dbm::Zone zone;
+    std::size_t actions = 0;
+    std::size_t moves = 0;
+  };
+
+  [[nodiscard]] dbm::Zone future(dbm::Zone zone) const;
+  [[nodiscard]] const dbm::Zone& first_met(const dbm::Federation& set) const;
+  [[nodiscard]] product::Require requirement(std::span<const dbm::Constraint> constraints) const;
+  void record(std::vector<dbm::Constraint> constraints);
+  [[nodiscard]] dbm::Zone before_actions(dbm::Zone zone, std::size_t first) const;
+  [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start) const;
+
+  const ZoneSpace& space_;
+  NodeId node_;
+  dbm::Zone zone_;
+  product::Path path_;
+  std::vector<Action> actions_;
+  std::vector<Checkpoint> checkpoints_;
+};
+
+} // namespace backward

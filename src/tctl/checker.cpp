@@ -1,0 +1,147 @@
+#include "tctl/checker.hpp"
+
+#include <algorithm>
+
+#include "backward/zone_space.hpp"
+#include "tctl/response.hpp"
+#include "tctl/semantics.hpp"
+#include "tctl/witness.hpp"
+
+namespace tctl {
+namespace {
+
+using query::Formula;
+using Kind = Formula::Kind;
+
+// What the formulas of a batch ask of the graph.
+struct Needs {
+  std::vector<model::Expr> predicates;
+  std::vector<base::Rational> times;
+  model::ClockId timer{}; // The first clock that neither the network nor a formula has.
+
+  void add(const Formula& formula) {
+    if (formula.kind == Kind::State && model::contains(formula.predicate, model::Op::Clock) &&
+        std::ranges::find(predicates, formula.predicate) == predicates.end()) {
+      predicates.push_back(formula.predicate);
+    }
+    if (formula.kind == Kind::Reset) {
+      timer = std::max(timer, base::advance(formula.clock, 1));
+    }
+    times.push_back(formula.interval.lower);
+    times.push_back(formula.interval.upper.value_or(0));
+    for (const Formula& operand : formula.operands) {
+      add(operand);
+    }
+  }
+};
+
+struct Engine {
+  Engine(const model::Network& network, const Needs& needs, base::Budget& budget)
+      : product{network, product::common_tick(network, needs.predicates, needs.times)},
+        graph{product, needs.predicates, budget},
+        space{graph, base::index(needs.timer) + 1 - network.clocks.size(), budget}, sets{space, needs.timer, budget},
+        semantics{sets, product} {}
+
+  product::Product product;
+  backward::Graph graph;
+  backward::ZoneSpace space;
+  Fixpoints sets;
+  Semantics semantics;
+};
+
+Formula over_admitted_paths(Formula formula) {
+  formula.paths = query::Paths::Admitted;
+  for (Formula& operand : formula.operands) {
+    operand = over_admitted_paths(std::move(operand));
+  }
+  return formula;
+}
+
+// The outermost part of a claim that one run from the initial node can show.
+std::optional<Claim> showable(Semantics& semantics, NodeId initial, Claim claim, bool even_by_a_state) {
+  const Kind kind = claim.formula->kind;
+  if (kind == Kind::Not || kind == Kind::Reset || kind == Kind::And || kind == Kind::Or) {
+    for (const bool by_a_state : {false, even_by_a_state}) {
+      for (std::size_t i = 0; i < claim.formula->operands.size(); ++i) {
+        const Claim operand = claim.operand(i);
+        if (const auto part = showable(semantics, initial, operand, by_a_state);
+            part && semantics.starts_in(initial, semantics.states(operand))) {
+          return part;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+  const bool is_about_a_state = kind == Kind::State || kind == Kind::Timelock;
+  return claim.is_existential() || (even_by_a_state && is_about_a_state) ? std::optional{claim} : std::nullopt;
+}
+
+} // namespace
+
+struct Checker::Batch {
+  const model::Network& network;
+  Needs needs;
+  std::unique_ptr<Engine> engine;
+
+  Engine& charged_to(base::Budget& budget) {
+    if (!engine) {
+      engine = std::make_unique<Engine>(network, needs, budget);
+    }
+    engine->sets.charge_to(budget);
+    return *engine;
+  }
+};
+
+Checker::Checker(const model::Network& network, std::span<const Formula> formulas)
+    : batch_{std::make_unique<Batch>(Batch{network, {.timer = network.clocks.next_id()}})} {
+  batch_->needs.add(query::state(network.deadlock));
+  for (const Formula& formula : formulas) {
+    batch_->needs.add(formula);
+  }
+}
+
+Checker::~Checker() = default;
+
+bool Checker::holds(const Formula& formula, base::Budget& budget) {
+  Engine& engine = batch_->charged_to(budget);
+  return std::ranges::all_of(engine.graph.initial_nodes(),
+                             [&](NodeId node) { return engine.semantics.holds_from(node, {&formula}); });
+}
+
+std::optional<product::Path> Checker::evidence(const Formula& formula, base::Budget& budget) {
+  const bool verdict = holds(formula, budget);
+  Engine& engine = *batch_->engine;
+  for (std::size_t i = 0; i < engine.graph.initial_nodes().size(); ++i) {
+    const NodeId node = engine.graph.initial_nodes()[i];
+    if (engine.semantics.holds_from(node, {&formula}) != verdict) {
+      continue;
+    }
+    if (const auto claim = showable(engine.semantics, node, {&formula, verdict}, !verdict)) {
+      Witness witness{engine.semantics, engine.space, i, engine.semantics.states(*claim)};
+      witness.show(*claim);
+      return std::move(witness).finish();
+    }
+  }
+  return std::nullopt;
+}
+
+bool Checker::fails_only_by_zeno_runs(const Formula& formula, base::Budget& budget) {
+  return !holds(formula, budget) && holds(over_admitted_paths(formula), budget);
+}
+
+Response Checker::response(const Formula& request, const Formula& answer, base::Budget& budget) {
+  Engine& engine = batch_->charged_to(budget);
+  return worst_response(engine.semantics, engine.space, request, answer);
+}
+
+void Checker::describe(base::Statistics& statistics) const {
+  statistics.algorithm = "backward fixpoint";
+  if (const Engine* engine = batch_->engine.get()) {
+    statistics.counters["discrete_states"] = engine->graph.topology().size();
+    statistics.counters["discrete_steps"] = engine->graph.topology().edges().size();
+    statistics.counters["distinct_zones"] = engine->space.pool().zone_count();
+    statistics.counters["fixpoint_steps"] = engine->sets.visits();
+  }
+}
+
+} // namespace tctl

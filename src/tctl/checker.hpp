@@ -1,0 +1,53 @@
+// Answers any TCTL formula by backward fixpoints. The formulas of a batch share one graph and their subformulas.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "base/budget.hpp"
+#include "base/statistics.hpp"
+#include "product/path.hpp"
+#include "query/formula.hpp"
+
+namespace tctl {
+
+struct Response {
+  enum class Kind : std::uint8_t { Number, Unbounded, None };
+
+  Kind kind = Kind::None;
+  base::Rational time;
+  bool attained = false;             // Whether in some run the answer comes at that time, or at every time just after.
+  std::optional<product::Path> path; // The run that comes closest, or one in which the answer never comes.
+};
+
+// Each call may throw base::LimitReached, base::Unsupported, or model::Fault if a predicate faults in a reachable
+// discrete state. The checker stays usable afterwards. The first call builds the graph.
+class Checker {
+public:
+  // `formulas` are all that will be asked, both sides of a response too; they fix the tick and the live clocks.
+  // Other formulas may be asked if they bring no new clock test, time bound or formula clock.
+  // The network must outlive the checker.
+  Checker(const model::Network& network, std::span<const query::Formula> formulas);
+  ~Checker();
+
+  // Whether it holds in every initial state.
+  [[nodiscard]] bool holds(const query::Formula& formula, base::Budget& budget);
+
+  // A run that shows why a universal formula fails or an existential one holds; nothing where no run can show it.
+  [[nodiscard]] std::optional<product::Path> evidence(const query::Formula& formula, base::Budget& budget);
+
+  // Whether it fails, but would hold if its operators ranged over the admitted paths only.
+  [[nodiscard]] bool fails_only_by_zeno_runs(const query::Formula& formula, base::Budget& budget);
+
+  [[nodiscard]] Response response(const query::Formula& request, const query::Formula& answer, base::Budget& budget);
+
+  // Names the algorithm and sets its counters, which run over the whole batch.
+  void describe(base::Statistics& statistics) const;
+
+private:
+  struct Batch;
+  std::unique_ptr<Batch> batch_;
+};
+
+} // namespace tctl

@@ -1,0 +1,213 @@
+#include "tctl/fixpoints.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace tctl {
+
+using backward::Worklist;
+
+void Fixpoints::charge_to(base::Budget& budget) {
+  budget_ = &budget;
+  space_.charge_to(budget);
+}
+
+template <class Operation>
+States Fixpoints::map(States states, Operation operation) const {
+  budget_->poll(static_cast<std::int64_t>(states.size() / 32));
+  for (const NodeId node : states.ids()) {
+    states[node] = operation(node, states[node]);
+  }
+  return states;
+}
+
+bool Fixpoints::is_empty(const States& states) {
+  return std::ranges::all_of(states, [](Part part) { return part == Part::Empty; });
+}
+
+States Fixpoints::unite(States a, const States& b) const {
+  return map(std::move(a), [&](NodeId node, Part part) { return space_.unite(part, b[node]); });
+}
+
+States Fixpoints::intersect(States a, const States& b) const {
+  return map(std::move(a), [&](NodeId node, Part part) { return space_.intersect(part, b[node]); });
+}
+
+States Fixpoints::subtract(States a, const States& b) const {
+  return map(std::move(a), [&](NodeId node, Part part) { return space_.subtract(part, b[node]); });
+}
+
+States Fixpoints::constrain(States states, const product::Constraint& constraint) const {
+  return map(std::move(states), [&](NodeId node, Part part) { return space_.constrain(node, part, constraint); });
+}
+
+States Fixpoints::before_setting(States states, model::ClockId clock, product::Ticks value) const {
+  return map(std::move(states),
+             [&](NodeId node, Part part) { return space_.before_setting(node, part, clock, value); });
+}
+
+States Fixpoints::faulted() const {
+  return map(everything(), [&](NodeId node, Part) { return space_.faulted(node); });
+}
+
+// Only what a node has gained since its last turn is passed on. With `full_first`, a node that has all of its `hold`
+// jumps the queue: it will never change again, and it tends to fill its predecessors before they collect fragments.
+template <class OnDiscovery>
+std::optional<States> Fixpoints::spread(const States& hold, const States& goal, bool full_first,
+                                        OnDiscovery is_enough) {
+  const backward::Topology& topology = space_.topology();
+  States found(topology.size());
+  States passed_on(topology.size());
+  Worklist full{topology.size()};
+  Worklist partial{topology.size()};
+  const auto add = [&](NodeId node, Part ready, const Edge* edge, Part after) {
+    const Part states = space_.before_delay(node, ready, hold[node]);
+    const Part before = found[node];
+    found[node] = space_.unite(before, states);
+    if (found[node] == before) {
+      return false;
+    }
+    (full_first && found[node] == hold[node] ? full : partial).push(node);
+    return is_enough(Discovery{node, states, edge, after});
+  };
+  for (const NodeId node : topology.nodes()) {
+    if (goal[node] != Part::Empty && add(node, goal[node], nullptr, goal[node])) {
+      return std::nullopt;
+    }
+  }
+  while (!full.is_empty() || !partial.is_empty()) {
+    const NodeId node = (full.is_empty() ? partial : full).pop();
+    if (found[node] == passed_on[node]) {
+      continue;
+    }
+    budget_->report("steps of fixpoints", ++visits_);
+    budget_->poll();
+    const Part gained = space_.growth(passed_on[node], found[node]);
+    passed_on[node] = found[node];
+    for (const Edge& edge : topology.edges_into(node)) {
+      if (found[edge.source] == hold[edge.source]) {
+        continue;
+      }
+      Part ready = space_.before_step(edge, gained);
+      if (hold[edge.source] != everything()[edge.source]) {
+        ready = space_.intersect(ready, hold[edge.source]);
+      }
+      if (ready != Part::Empty && add(edge.source, ready, &edge, gained)) {
+        return std::nullopt;
+      }
+    }
+  }
+  return found;
+}
+
+States Fixpoints::until(const States& hold, const States& goal) {
+  return *spread(hold, goal, true, [](const Discovery&) { return false; });
+}
+
+bool Fixpoints::trace_until(const States& hold, const States& goal,
+                            const std::function<bool(const Discovery&)>& is_enough) {
+  return !spread(hold, goal, false, std::cref(is_enough));
+}
+
+// The states that can wait within `hold` and then step into `after`.
+Part Fixpoints::before_any_step(NodeId node, const States& after, Part hold) const {
+  Part result = Part::Empty;
+  for (const Edge& edge : space_.topology().edges_from(node)) {
+    if (result == hold) {
+      break;
+    }
+    const Part ready = space_.intersect(space_.before_step(edge, after[edge.target]), hold);
+    result = space_.unite(result, space_.before_delay(node, ready, hold));
+  }
+  return result;
+}
+
+States Fixpoints::stepping_for_ever(const States& hold) {
+  const backward::Topology& topology = space_.topology();
+  States kept = hold;
+  Worklist work{topology.size()};
+  for (const NodeId node : topology.nodes() | std::views::reverse) {
+    if (kept[node] != Part::Empty) {
+      work.push(node);
+    }
+  }
+  while (!work.is_empty()) {
+    budget_->report("steps of fixpoints", ++visits_);
+    budget_->poll();
+    const NodeId node = work.pop();
+    const Part left = before_any_step(node, kept, hold[node]);
+    if (space_.intersect(kept[node], left) != kept[node]) {
+      kept[node] = left;
+      for (const Edge& edge : topology.edges_into(node)) {
+        if (kept[edge.source] != Part::Empty) {
+          work.push(edge.source);
+        }
+      }
+    }
+  }
+  return kept;
+}
+
+const States& Fixpoints::stuck() {
+  if (!stuck_) {
+    stuck_ = map(complement(faulted()),
+                 [&](NodeId node, Part all) { return space_.subtract(all, before_any_step(node, everything(), all)); });
+  }
+  return *stuck_;
+}
+
+const States& Fixpoints::timelocked() {
+  if (!timelocked_) {
+    timelocked_ = complement(divergent(everything()));
+  }
+  return *timelocked_;
+}
+
+// The states that are in `hold` after every delay that they allow.
+Part Fixpoints::never_leaving(NodeId node, Part hold) const {
+  const Part all = everything()[node];
+  return space_.subtract(hold, space_.before_delay(node, space_.subtract(all, hold), all));
+}
+
+States Fixpoints::divergent_ends(const States& hold) {
+  return map(hold, [&](NodeId node, Part part) {
+    const Part ends = space_.intersect(part, space_.unite(space_.unhurried(node), space_.faulted(node)));
+    return ends == Part::Empty ? ends : space_.intersect(ends, never_leaving(node, part));
+  });
+}
+
+States Fixpoints::deadlocked_ends(const States& hold) {
+  return map(intersect(stuck(), hold), [&](NodeId node, Part ends) {
+    return ends == Part::Empty ? ends : space_.intersect(ends, never_leaving(node, hold[node]));
+  });
+}
+
+// A path that touches a state that can end could itself end, so the others are sought among the rest alone.
+States Fixpoints::maximal(const States& hold) {
+  if (is_empty(hold)) {
+    return hold;
+  }
+  const States ending = until(hold, unite(divergent_ends(hold), deadlocked_ends(hold)));
+  return unite(stepping_for_ever(subtract(hold, ending)), ending);
+}
+
+// Time diverges exactly where it can pass by some positive stretch again and again. Any stretch gives the same
+// fixpoint. A short one is cheap to reach and a long one removes more in a round, so it doubles from round to round.
+States Fixpoints::divergent(const States& hold) {
+  const States ending = until(hold, divergent_ends(hold));
+  States kept = subtract(hold, ending);
+  for (product::Ticks stretch = 1;; stretch = longer(stretch)) {
+    kept = stepping_for_ever(kept);
+    if (is_empty(kept) || space_.is_plainly_non_zeno(kept)) {
+      break;
+    }
+    States lasting = before_setting(until(kept, timer_from(kept, stretch)), timer_);
+    if (intersect(kept, lasting) == kept) {
+      break;
+    }
+    kept = std::move(lasting);
+  }
+  return unite(std::move(kept), ending);
+}
+
+} // namespace tctl

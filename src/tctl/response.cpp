@@ -1,0 +1,85 @@
+#include "tctl/response.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "tctl/witness.hpp"
+
+namespace tctl {
+namespace {
+
+using product::Ticks;
+
+constexpr Ticks horizon = dbm::max_constant / 4;
+
+// The least t in low..high at which `is_late` is false. Requires that it is false at high and stays so once it is.
+template <class Test>
+Ticks first_in_time(Ticks low, Ticks high, Test is_late) {
+  return *std::ranges::partition_point(std::views::iota(low, high + 1), is_late);
+}
+
+// A run to one of `states`, if there is one.
+std::optional<Witness> run_to(Semantics& semantics, const backward::ZoneSpace& space, const States& states) {
+  const States reaching = semantics.sets().until(space.everything(), states);
+  for (std::size_t i = 0; i < space.initial_nodes().size(); ++i) {
+    if (semantics.starts_in(space.initial_nodes()[i], reaching)) {
+      std::optional<Witness> witness{std::in_place, semantics, space, i, reaching};
+      witness->reach(space.everything(), states);
+      witness->mark("the request");
+      return witness;
+    }
+  }
+  return std::nullopt;
+}
+
+Ticks longest_wait(Semantics& semantics, const States& requests, const States& waiting) {
+  Fixpoints& sets = semantics.sets();
+  const States overdue = sets.intersect(sets.until(waiting, sets.timer_from(waiting, horizon, true)), requests);
+  const auto later_than = [&](Ticks time) { return sets.before_setting(overdue, sets.timer(), horizon - time); };
+  // The hulls give an upper bound without any fixpoint, and it is usually the answer.
+  const auto may_be_late = [&](Ticks time) { return !Fixpoints::is_empty(later_than(time)); };
+  const auto is_late = [&](Ticks time) { return semantics.is_reachable(later_than(time)); };
+  Ticks bound = 1;
+  for (; may_be_late(bound); bound *= 2) {
+    if (bound == horizon) {
+      throw base::Unsupported("the response time passes 2^58 ticks");
+    }
+  }
+  bound = first_in_time(bound / 2, bound, may_be_late);
+  return bound == 0 || is_late(bound - 1) ? bound : first_in_time(0, bound - 1, is_late);
+}
+
+} // namespace
+
+Response worst_response(Semantics& semantics, const backward::ZoneSpace& space, const query::Formula& request,
+                        const query::Formula& answer) {
+  Fixpoints& sets = semantics.sets();
+  const States& requests = semantics.states(request);
+  const States& answered = semantics.states(answer);
+  const States& inevitable = semantics.states(query::temporal(query::Formula::Kind::AF, {answer}));
+  if (auto witness = run_to(semantics, space, sets.subtract(requests, inevitable))) {
+    witness->stay(sets.complement(answered), {}, query::Paths::Admitted);
+    return {.kind = Response::Kind::Unbounded, .path = std::move(*witness).finish()};
+  }
+
+  // Where the answer is inevitable every wait is bounded, so the fixpoint ends long before the horizon.
+  const States waiting = sets.subtract(inevitable, answered);
+  const Ticks time = longest_wait(semantics, requests, waiting);
+  const States due = sets.timer_from(space.everything(), time);
+  const States nearly_due = sets.timer_from(waiting, time - 1, true);
+  for (const bool attained : {true, false}) {
+    const States& goal = attained ? due : nearly_due;
+    const States hold = sets.unite(waiting, goal);
+    const States slow = sets.before_setting(sets.until(hold, goal), sets.timer());
+    if (auto witness = run_to(semantics, space, sets.intersect(slow, requests))) {
+      witness->restart_timer();
+      witness->reach(hold, goal);
+      witness->reach(space.everything(), answered);
+      witness->mark("the answer", answer.kind == query::Formula::Kind::State ? answer.predicate : model::Expr{});
+      return {Response::Kind::Number, space.graph().product().tick() * time, attained, std::move(*witness).finish()};
+    }
+  }
+  return {};
+}
+
+} // namespace tctl

@@ -1,0 +1,158 @@
+#include "tctl/semantics.hpp"
+
+#include <algorithm>
+
+namespace tctl {
+
+using query::Formula;
+using query::Interval;
+using query::Paths;
+using Kind = Formula::Kind;
+
+bool Claim::is_existential() const {
+  const Kind kind = formula->kind;
+  return positive ? kind == Kind::EF || kind == Kind::EG || kind == Kind::EU
+                  : kind == Kind::AG || kind == Kind::AF || kind == Kind::AU;
+}
+
+States Semantics::states(Claim claim) {
+  return claim.positive ? states(*claim.formula) : sets_.complement(states(*claim.formula));
+}
+
+const States& Semantics::states(const Formula& formula) {
+  const auto known = std::ranges::find_if(known_, [&](const auto& entry) { return entry.first == formula; });
+  if (known != known_.end()) {
+    return known->second;
+  }
+  States result = evaluate(formula);
+  return known_.emplace_back(formula, std::move(result)).second;
+}
+
+States Semantics::evaluate(const Formula& formula) {
+  const auto operand = [&](std::size_t i) -> const States& { return states(formula.operands[i]); };
+  switch (formula.kind) {
+  case Kind::State:
+    return satisfying(formula.predicate);
+  case Kind::Timelock:
+    return sets_.timelocked();
+  case Kind::Not:
+    return sets_.complement(operand(0));
+  case Kind::And:
+  case Kind::Or: {
+    States result = operand(0);
+    for (std::size_t i = 1; i < formula.operands.size(); ++i) {
+      result = formula.kind == Kind::And ? sets_.intersect(std::move(result), operand(i))
+                                         : sets_.unite(std::move(result), operand(i));
+    }
+    return result;
+  }
+  case Kind::EF:
+    return until(sets_.everything(), operand(0), formula.interval);
+  case Kind::AG:
+    return sets_.complement(until(sets_.everything(), sets_.complement(operand(0)), formula.interval));
+  case Kind::EG:
+    return always(operand(0), formula.interval, formula.paths);
+  case Kind::AF:
+    return sets_.complement(always(sets_.complement(operand(0)), formula.interval, formula.paths));
+  case Kind::EU:
+    return until(sets_.unite(operand(0), operand(1)), operand(1), formula.interval);
+  case Kind::AU: {
+    const auto [pending, broken] = refutation(formula);
+    return sets_.complement(sets_.unite(always(sets_.complement(operand(1)), formula.interval, formula.paths),
+                                        timed_from_now(sets_.until(pending, broken), formula.interval)));
+  }
+  default:
+    return sets_.before_setting(operand(0), formula.clock);
+  }
+}
+
+States Semantics::satisfying(const model::Expr& predicate) {
+  States if_free = sets_.space().satisfying(predicate, false);
+  if (!model::contains(predicate, model::Op::Stuck)) {
+    return if_free;
+  }
+  return sets_.unite(sets_.subtract(std::move(if_free), sets_.stuck()),
+                     sets_.intersect(sets_.space().satisfying(predicate, true), sets_.stuck()));
+}
+
+States Semantics::within(States states, const Interval& interval) const {
+  if (interval.lower != 0 || interval.lower_strict) {
+    states = sets_.timer_from(std::move(states), product_.to_ticks(interval.lower), interval.lower_strict);
+  }
+  if (interval.upper) {
+    states = sets_.constrain(std::move(states), {sets_.timer(), model::zero_clock, product_.to_ticks(*interval.upper),
+                                                 interval.upper_strict});
+  }
+  return states;
+}
+
+States Semantics::timed_from_now(States states, const Interval& interval) const {
+  return interval.is_everything() ? std::move(states) : sets_.before_setting(std::move(states), sets_.timer());
+}
+
+States Semantics::until(const States& hold, States goal, const Interval& interval) {
+  return timed_from_now(sets_.until(hold, within(std::move(goal), interval)), interval);
+}
+
+Semantics::Refutation Semantics::refutation(const Formula& formula) {
+  const States& q = states(formula.operands[1]);
+  return {sets_.complement(within(q, formula.interval)), sets_.complement(sets_.unite(states(formula.operands[0]), q))};
+}
+
+// Every state has an admitted path, so nothing more is asked of a path that has left the interval behind.
+// What follows a timelock is a timelock, so an admitted path that does not diverge ends as a maximal path among them.
+Stay Semantics::ways_to_stay(const States& p, const Interval& interval, Paths paths) {
+  Stay stay{.hold = p};
+  if (!interval.is_everything()) {
+    stay.hold = sets_.complement(within(sets_.complement(p), interval));
+    stay.onward = sets_.unite(
+        interval.upper ? sets_.timer_from(stay.hold, product_.to_ticks(*interval.upper), !interval.upper_strict)
+                       : within(always(p, {}, paths), interval),
+        sets_.intersect(sets_.faulted(), stay.hold));
+  }
+  stay.locked = sets_.maximal(paths == Paths::All ? stay.hold : sets_.intersect(sets_.timelocked(), stay.hold));
+  return stay;
+}
+
+States Semantics::always(const States& p, const Interval& interval, Paths paths) {
+  Stay stay = ways_to_stay(p, interval, paths);
+  if (!interval.is_everything()) {
+    return timed_from_now(sets_.until(stay.hold, sets_.unite(stay.onward, stay.locked)), interval);
+  }
+  return paths == Paths::All ? std::move(stay.locked) : sets_.unite(sets_.divergent(p), sets_.until(p, stay.locked));
+}
+
+bool Semantics::starts_in(NodeId initial, const States& states) const {
+  backward::Space& space = sets_.space();
+  const auto starts = [&](Part part) { return space.intersect(space.initial(initial), part) != Part::Empty; };
+  if (!space.is_transient(initial)) {
+    return starts(states[initial]);
+  }
+  return std::ranges::any_of(space.topology().edges_from(initial),
+                             [&](const Edge& edge) { return starts(space.before_step(edge, states[edge.target])); });
+}
+
+bool Semantics::is_reachable(const States& states) {
+  const States reaching = sets_.until(sets_.everything(), states);
+  return std::ranges::any_of(sets_.space().initial_nodes(), [&](NodeId node) { return starts_in(node, reaching); });
+}
+
+// The choices that a transient initial state makes belong to the run, so they follow the outermost path quantifiers.
+bool Semantics::holds_from(NodeId initial, Claim claim) {
+  const auto operand_holds = [&](std::size_t i) { return holds_from(initial, claim.operand(i)); };
+  const auto operands = std::views::iota(std::size_t{0}, claim.formula->operands.size());
+  switch (claim.formula->kind) {
+  case Kind::Not:
+  case Kind::Reset:
+    return operand_holds(0);
+  case Kind::And:
+  case Kind::Or:
+    return claim.is_conjunction() ? std::ranges::all_of(operands, operand_holds)
+                                  : std::ranges::any_of(operands, operand_holds);
+  default:
+    return claim.is_existential() ? starts_in(initial, states(claim))
+                                  : !starts_in(initial, states({claim.formula, !claim.positive}));
+  }
+}
+
+} // namespace tctl

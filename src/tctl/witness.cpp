@@ -1,0 +1,259 @@
+#include "tctl/witness.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+namespace tctl {
+
+using product::Ending;
+using query::Formula;
+using query::Interval;
+using query::Paths;
+using Kind = Formula::Kind;
+
+namespace {
+
+std::vector<Claim> operands_of(Claim claim) {
+  std::vector<Claim> result;
+  result.reserve(claim.formula->operands.size());
+  for (std::size_t i = 0; i < claim.formula->operands.size(); ++i) {
+    result.push_back(claim.operand(i));
+  }
+  return result;
+}
+
+void expect(bool found) {
+  if (!found) {
+    throw std::logic_error("a run that a fixpoint promised does not exist");
+  }
+}
+
+} // namespace
+
+bool needs_run(Claim claim) {
+  const Kind kind = claim.formula->kind;
+  if (kind == Kind::Not || kind == Kind::Reset || kind == Kind::And || kind == Kind::Or) {
+    return std::ranges::any_of(operands_of(claim), needs_run);
+  }
+  return claim.is_existential();
+}
+
+Witness::Witness(Semantics& semantics, const backward::ZoneSpace& space, std::size_t initial, const States& states)
+    : semantics_{semantics}, sets_{semantics.sets()}, space_{space}, walk_{space, initial} {
+  if (space.is_transient(walk_.node())) {
+    const auto edges = space.topology().edges_from(walk_.node());
+    const auto edge = std::ranges::find_if(
+        edges, [&](const Edge& each) { return walk_.meets(sets_.space().before_step(each, states[each.target])); });
+    expect(edge != edges.end());
+    walk_.take(*edge);
+  }
+}
+
+void Witness::mark(std::string text, model::Expr claim) {
+  walk_.append(product::Mark{std::move(text), std::move(claim)});
+}
+
+// Ends with the walk steered into `goal`, which the path does not yet require.
+bool Witness::approach(const States& hold, const States& goal) {
+  std::map<NodeId, std::vector<Discovery>> log;
+  const bool found = sets_.trace_until(hold, goal, [&](const Discovery& discovery) {
+    log[discovery.node].push_back(discovery);
+    return discovery.node == walk_.node() && walk_.meets(discovery.states);
+  });
+  while (found) {
+    const NodeId node = walk_.node();
+    const auto first = std::ranges::find_if(log[node], [&](const Discovery& each) { return walk_.meets(each.states); });
+    expect(first != log[node].end());
+    if (first->edge == nullptr) {
+      walk_.wait(first->after, hold[node]);
+      break;
+    }
+    backward::Space& space = sets_.space();
+    walk_.wait(space.intersect(space.before_step(*first->edge, first->after), hold[node]), hold[node]);
+    walk_.take(*first->edge);
+  }
+  return found;
+}
+
+bool Witness::reach(const States& hold, const States& goal) {
+  const bool found = approach(hold, goal);
+  if (found) {
+    walk_.require(goal[walk_.node()]);
+  }
+  return found;
+}
+
+// Says that the claim holds here, with no run to show why.
+void Witness::state(Claim claim) {
+  const Formula& formula = *claim.formula;
+  const bool is_predicate = formula.kind == Kind::State;
+  const model::Expr fact = !is_predicate    ? model::Expr{}
+                           : claim.positive ? formula.predicate
+                                            : model::negation(formula.predicate);
+  if (!formula.text.empty()) {
+    mark(fmt::format("{} {} here", formula.text, claim.positive ? "holds" : "fails"), fact);
+  } else if (!model::is_true(fact)) {
+    mark(claim.positive ? "the condition holds here" : "the condition fails here", fact);
+  }
+}
+
+void Witness::show(Claim claim) {
+  const Formula& formula = *claim.formula;
+  switch (formula.kind) {
+  case Kind::Not:
+    return show(claim.operand(0));
+  case Kind::Reset:
+    walk_.restart(formula.clock);
+    return show(claim.operand(0));
+  case Kind::And:
+  case Kind::Or:
+    return claim.is_conjunction() ? show_all(claim) : show_any(claim);
+  default:
+    break;
+  }
+  if (!claim.is_existential()) {
+    if (formula.kind == Kind::Timelock && claim.positive) {
+      ending_ = Ending::Timelock;
+    } else if (model::contains(formula.predicate, model::Op::Stuck)) {
+      const States& deadlocked = semantics_.states(query::state(space_.graph().product().network().deadlock));
+      if (sets_.intersect(semantics_.states(claim), deadlocked) == semantics_.states(claim)) {
+        ending_ = Ending::Deadlock;
+      }
+    }
+    return state(claim);
+  }
+  ending_ = Ending::Finite;
+  switch (formula.kind) {
+  case Kind::EF:
+  case Kind::AG:
+    return show_until(sets_.everything(), claim.operand(0), formula.interval);
+  case Kind::EU:
+    return show_until(sets_.unite(semantics_.states(claim.operand(0)), semantics_.states(claim.operand(1))),
+                      claim.operand(1), formula.interval);
+  case Kind::AU:
+    return refute_until(claim);
+  default:
+    state(claim);
+    return stay(semantics_.states(claim.operand(0)), formula.interval, formula.paths);
+  }
+}
+
+// One run can follow only one of the operands; the others are just stated.
+void Witness::show_all(Claim claim) {
+  const std::vector<Claim> operands = operands_of(claim);
+  const auto followed = std::ranges::find_if(operands, needs_run);
+  for (auto each = operands.begin(); each != operands.end(); ++each) {
+    if (each != followed) {
+      const Kind kind = each->formula->kind;
+      if (kind == Kind::State || kind == Kind::Timelock) {
+        show(*each);
+      } else {
+        state(*each);
+      }
+    }
+  }
+  if (followed != operands.end()) {
+    show(*followed);
+  }
+}
+
+void Witness::show_any(Claim claim) {
+  std::vector<Claim> operands = operands_of(claim);
+  // A plain predicate is the shortest reason, and a run the next best.
+  std::ranges::stable_partition(operands,
+                                [](Claim each) { return each.formula->kind == Kind::State || needs_run(each); });
+  for (const Claim each : operands) {
+    if (const States states = semantics_.states(each); meets(states)) {
+      walk_.require(states[walk_.node()]);
+      return show(each);
+    }
+  }
+  expect(false);
+}
+
+void Witness::show_until(const States& hold, Claim goal, const Interval& interval) {
+  if (!interval.is_everything()) {
+    restart_timer();
+  }
+  expect(reach(hold, semantics_.within(semantics_.states(goal), interval)));
+  show(goal);
+}
+
+void Witness::refute_until(Claim claim) {
+  const Formula& formula = *claim.formula;
+  const auto [pending, broken] = semantics_.refutation(formula);
+  state(claim);
+  restart_timer();
+  if (reach(pending, broken)) {
+    state(claim.operand(1));
+    show(claim.operand(0));
+  } else {
+    stay(semantics_.states(claim.operand(1)), formula.interval, formula.paths);
+  }
+}
+
+// Prefers a run along which time passes, then one into a timelock, and only then a Zeno run that could be left.
+void Witness::stay(const States& p, const Interval& interval, Paths paths) {
+  const Stay ways = semantics_.ways_to_stay(p, interval, Paths::Admitted);
+  if (interval.is_everything()) {
+    if (const States divergent = sets_.divergent(p); meets(divergent)) {
+      return diverge(p, divergent);
+    }
+  } else {
+    restart_timer();
+    if (reach(ways.hold, ways.onward)) {
+      if (meets(sets_.faulted())) {
+        return;
+      }
+      return interval.upper ? mark("the time bound has run out") : stay(p, {}, paths);
+    }
+  }
+  if (reach(ways.hold, ways.locked)) {
+    mark("time cannot diverge from here");
+    return lock(ways.hold, ways.locked);
+  }
+  expect(paths == Paths::All);
+  lock(ways.hold, sets_.maximal(ways.hold));
+}
+
+// Lets time pass by one stretch after another. A run meets finitely many regions, so some of them form a loop.
+void Witness::diverge(const States& hold, const States& divergent) {
+  if (reach(hold, sets_.divergent_ends(hold))) {
+    ending_ = meets(sets_.faulted()) ? Ending::Finite : Ending::EndlessDelay;
+    return;
+  }
+  walk_.steer(divergent[walk_.node()]);
+  for (product::Ticks stretch = 1; !walk_.close_loop(); stretch = sets_.longer(stretch)) {
+    restart_timer();
+    expect(approach(hold, sets_.timer_from(divergent, stretch)));
+    walk_.require(product::Constraint{model::zero_clock, sets_.timer(), -1, false});
+  }
+  ending_ = Ending::Loop;
+}
+
+void Witness::lock(const States& hold, const States& locked) {
+  if (reach(hold, sets_.deadlocked_ends(hold))) {
+    ending_ = Ending::Deadlock;
+    return;
+  }
+  walk_.steer(locked[walk_.node()]);
+  backward::Space& space = sets_.space();
+  while (!walk_.close_loop()) {
+    const NodeId node = walk_.node();
+    const auto ready = [&](const Edge& edge) {
+      return space.intersect(space.before_step(edge, locked[edge.target]), hold[node]);
+    };
+    const auto edges = space.topology().edges_from(node);
+    const auto edge = std::ranges::find_if(
+        edges, [&](const Edge& each) { return walk_.meets(space.before_delay(node, ready(each), hold[node])); });
+    expect(edge != edges.end());
+    walk_.wait(ready(*edge), hold[node]);
+    walk_.take(*edge);
+  }
+  ending_ = Ending::ZenoLoop;
+}
+
+} // namespace tctl

@@ -1,0 +1,51 @@
+// Turns fixpoints back into a run. An until is computed again, breadth first, with a log of why each state was added;
+// the walk then follows the log from late discoveries to early ones. Where a run reaches the state in which an inner
+// formula holds or fails, it goes on to show why.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backward/walk.hpp"
+#include "tctl/semantics.hpp"
+
+namespace tctl {
+
+class Witness {
+public:
+  // Starts at the first seen state of a run from this initial state that lies in `states`. There must be one.
+  Witness(Semantics& semantics, const backward::ZoneSpace& space, std::size_t initial, const States& states);
+
+  // Requires that the claim holds at some current valuation.
+  void show(Claim claim);
+  // Goes through `hold` to `goal`, if any current valuation can.
+  bool reach(const States& hold, const States& goal);
+  void restart_timer() { walk_.restart(sets_.timer()); }
+  void mark(std::string text, model::Expr claim = {});
+  // Stays in p through the interval. Some current valuation must be able to.
+  void stay(const States& p, const query::Interval& interval, query::Paths paths);
+
+  [[nodiscard]] product::Path finish() && { return std::move(walk_).finish(ending_); }
+
+private:
+  [[nodiscard]] bool meets(const States& states) const { return walk_.meets(states[walk_.node()]); }
+  [[nodiscard]] bool approach(const States& hold, const States& goal);
+  void state(Claim claim);
+  void show_all(Claim claim);
+  void show_any(Claim claim);
+  void show_until(const States& hold, Claim goal, const query::Interval& interval);
+  void refute_until(Claim claim);
+  void diverge(const States& hold, const States& divergent);
+  void lock(const States& hold, const States& locked);
+
+  Semantics& semantics_;
+  Fixpoints& sets_;
+  const backward::ZoneSpace& space_;
+  backward::Walk walk_;
+  product::Ending ending_ = product::Ending::Finite;
+};
+
+// Whether showing the claim takes a run, and not just a state.
+[[nodiscard]] bool needs_run(Claim claim);
+
+} // namespace tctl

@@ -1,0 +1,1 @@
+gnomon_tests(USES tctl evidence LINKS oracle)

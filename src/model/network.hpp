@@ -27,6 +27,7 @@ struct Variable {
   bool hidden = false;               // Bookkeeping of a translation, which traces leave out.
   std::vector<std::string> literals; // Names of the values 0, 1, ...: an enumeration, or false and true.
   syntax::Position where;
+  std::string doubt; // If not empty, why a query that reads it is `unknown`.
 };
 
 struct Clock {
@@ -130,6 +131,7 @@ struct Network {
   bool out_of_range_disables = false; // Assigning a value out of range disables the step, and is no fault.
   Expr deadlock = stuck();            // What `deadlock` means in a query.
   bool in_seconds = false;            // Whether times have a unit.
+  std::string doubt;                  // If not empty, why every query is `unknown`.
   Outline outline;
 
   [[nodiscard]] bool has_stopwatches() const;

@@ -88,7 +88,14 @@ struct Remark {
   std::vector<Value> values;
 };
 
+// A state machine as it stands in the file, however many objects run it.
+struct Drawing {
+  std::string name;
+  std::size_t states = 0;
+};
+
 struct Outline {
+  std::vector<Drawing> machines;
   base::IdVector<ActorId, Actor> actors;
   base::IdVector<NoteId, Note> notes;
   std::vector<Remark> remarks;

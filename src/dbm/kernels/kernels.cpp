@@ -1,0 +1,334 @@
+// Written once, and compiled by Highway for each instruction set.
+//
+// Every test of a guard passes through the reference clock, so one pass closes the matrix again:
+// Z[i][j] = min(Z[i][j], Z[i][0] + Z[0][j]), with the column and the row that the tests have tightened.
+// The invariant after a delay is applied in the same way. Floyd-Warshall never runs.
+#include "dbm/kernels/kernels.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define HWY_IS_DEBUG_BUILD 0 // Its assertions need its library.
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "dbm/kernels/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace dbm::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class Lane>
+bool admits(const Shape& shape, const Guard& guard, const std::byte* bytes) {
+  const auto* zone = reinterpret_cast<const Lane*>(bytes);
+  const auto at = [&](std::size_t row, std::size_t column) {
+    return Bound::from_lane(zone[row * shape.columns + column]);
+  };
+  bool empty = false;
+  for (const Guard::Test& upper : guard.uppers) {
+    empty |= at(0, upper.index) + upper.bound < Bound::zero();
+  }
+  for (const Guard::Test& lower : guard.lowers) {
+    empty |= at(lower.index, 0) + lower.bound < Bound::zero();
+    for (const Guard::Test& upper : guard.uppers) {
+      empty |= at(lower.index, upper.index) + lower.bound + upper.bound < Bound::zero();
+    }
+  }
+  return !empty;
+}
+
+// One successor. `OneVector` says that a row fits a vector, which removes the inner loops.
+// Lanes past the last column hold garbage, which the next row overwrites.
+template <class D, class SignatureLane, bool OneVector>
+class Stepping {
+  using Lane = hn::TFromD<D>;
+  using V = hn::Vec<D>;
+  static constexpr D d{};
+  static constexpr std::size_t width = hn::MaxLanes(D{});
+  static constexpr Lane infinite = infinite_lane<Lane>;
+  static constexpr Lane lowest = std::numeric_limits<Lane>::min();
+  static constexpr Lane roomy = infinite / 2;
+
+public:
+  HWY_INLINE Stepping(const Transfer& transfer, const std::byte* zone, Workspace& workspace)
+      : transfer_{transfer}, target_{*transfer.target}, source_{reinterpret_cast<const Lane*>(zone)},
+        source_columns_{transfer.source->columns}, columns_{target_.columns},
+        zone_{reinterpret_cast<Lane*>(workspace.zone())},
+        signature_{reinterpret_cast<SignatureLane*>(workspace.signature())}, workspace_{workspace} {}
+
+  HWY_INLINE Successor run() {
+    if (transfer_.row_offsets != nullptr || target_.has_stopped) [[unlikely]] {
+      spell_out_columns();
+      return run_rows<true>();
+    }
+    return run_rows<false>();
+  }
+
+private:
+  enum class Row : std::uint8_t { Guarded, Top, Caps, Invariant, Current, Offsets, Opened };
+
+  [[nodiscard]] HWY_INLINE Lane* row(Row which) {
+    if constexpr (OneVector) {
+      return local_rows_[static_cast<std::size_t>(which)];
+    } else {
+      return reinterpret_cast<Lane*>(workspace_.temporary(static_cast<std::size_t>(which)));
+    }
+  }
+  [[nodiscard]] HWY_INLINE V load(Row which, std::size_t j) { return hn::Load(d, row(which) + j); }
+  HWY_INLINE void store(V value, Row which, std::size_t j) { hn::Store(value, d, row(which) + j); }
+  [[nodiscard]] HWY_INLINE std::size_t end() const { return OneVector ? 1 : columns_; }
+  [[nodiscard]] HWY_INLINE auto in_use(std::size_t j) const { return hn::FirstN(d, std::min(columns_ - j, width)); }
+
+  static HWY_INLINE V add_finite(V a, V b) { return hn::Sub(hn::Add(a, b), hn::And(hn::Or(a, b), hn::Set(d, 1))); }
+  static HWY_INLINE V or_infinite(V test, V result) {
+    return hn::IfThenElse(hn::Eq(test, hn::Set(d, infinite)), test, result);
+  }
+  static HWY_INLINE V add_to_finite(V any, V finite) { return or_infinite(any, add_finite(any, finite)); }
+  static HWY_INLINE V add(V a, V b) { return or_infinite(hn::Max(a, b), add_finite(a, b)); }
+
+  // The target's columns from j on, out of a source row.
+  HWY_INLINE V gather(const Lane* from, std::size_t j) const {
+    const std::span<const Transfer::Run> runs = transfer_.runs;
+    const auto start = static_cast<std::int32_t>(j);
+    std::size_t next = 1;
+    while (!OneVector && next < runs.size() && runs[next].first <= start) {
+      ++next;
+    }
+    V result = hn::LoadU(d, from + (OneVector ? 0 : start + runs[next - 1].shift));
+    for (; next < runs.size() && (OneVector || runs[next].first < start + static_cast<std::int32_t>(width)); ++next) {
+      result = hn::IfThenElse(hn::FirstN(d, static_cast<std::size_t>(runs[next].first - start)), result,
+                              hn::LoadU(d, from + (start + runs[next].shift)));
+    }
+    return result;
+  }
+
+  HWY_INLINE void spell_out_columns() {
+    const std::size_t padded = (columns_ + width - 1) / width * width;
+    for (std::size_t j = 0; j < padded; ++j) {
+      const bool has_offset = j < columns_ && transfer_.column_offsets != nullptr;
+      row(Row::Offsets)[j] = has_offset ? static_cast<Lane>(2 * transfer_.column_offsets[j]) : 0;
+      row(Row::Opened)[j] = j < columns_ && (target_.column_clocks()[j] & Shape::stopped_bit) != 0 ? infinite : lowest;
+    }
+  }
+
+  HWY_INLINE void write(V entries, V cap, std::size_t position) {
+    hn::StoreU(entries, d, zone_ + position);
+    if constexpr (sizeof(SignatureLane) < sizeof(Lane)) {
+      const hn::Rebind<SignatureLane, D> narrow;
+      hn::StoreU(hn::DemoteTo(narrow, hn::Min(entries, cap)), narrow, signature_ + position);
+    } else {
+      hn::StoreU(hn::Min(entries, cap), d, signature_ + position);
+    }
+  }
+
+  // Row 0. False if the invariant leaves nothing.
+  template <bool General>
+  HWY_INLINE bool run_top(V& extreme) {
+    for (std::size_t j = 0; j < end(); j += width) {
+      V top = gather(source_, j);
+      for (const Guard::Test& lower : transfer_.guard.lowers) {
+        const V through = gather(source_ + lower.index * source_columns_, j);
+        top = hn::Min(top, add_to_finite(through, hn::Set(d, lower.bound.to_lane<Lane>())));
+      }
+      store(top, Row::Guarded, j);
+      if constexpr (General) {
+        top = hn::Sub(top, load(Row::Offsets, j));
+      }
+      const V invariant = hn::IfThenElse(in_use(j), hn::LoadU(d, target_.invariants<Lane>() + j), hn::Set(d, infinite));
+      if (!hn::AllFalse(d, hn::Lt(add_to_finite(invariant, top), hn::Set(d, 1)))) {
+        return false;
+      }
+      const auto too_large = hn::Lt(top, hn::LoadU(d, target_.floors<Lane>() + j));
+      const V caps = hn::IfThenElse(too_large, hn::Set(d, lowest), hn::Add(top, hn::And(top, hn::Set(d, 1))));
+      store(top, Row::Top, j);
+      store(invariant, Row::Invariant, j);
+      store(caps, Row::Caps, j);
+      write(top, caps, j);
+      extreme = hn::Max(extreme, hn::IfThenElseZero(in_use(j), hn::Sub(hn::Zero(d), top)));
+    }
+    return true;
+  }
+
+  template <bool General>
+  HWY_INLINE void run_row(std::size_t i, V& extreme) {
+    const Lane* from = source_ + transfer_.rows[i] * source_columns_;
+    Lane first = from[0];
+    for (const Guard::Test& upper : transfer_.guard.uppers) {
+      first = std::min(first, add_lanes(from[upper.index], upper.bound.to_lane<Lane>()));
+    }
+    const bool runs = target_.delays && (!General || (target_.row_clocks()[i] & Shape::stopped_bit) == 0);
+    V ceiling = hn::Set(d, infinite);
+    for (std::size_t j = 0; j < end(); j += width) {
+      V entries = hn::Min(gather(from, j), add_to_finite(hn::Set(d, first), load(Row::Guarded, j)));
+      if constexpr (General) {
+        const auto offset = static_cast<Lane>(transfer_.row_offsets == nullptr ? 0 : 2 * transfer_.row_offsets[i]);
+        entries = or_infinite(entries, hn::Sub(hn::Add(entries, hn::Set(d, offset)), load(Row::Offsets, j)));
+        entries = runs ? hn::Max(entries, load(Row::Opened, j)) : entries;
+      } else {
+        entries = hn::IfThenElse(hn::FirstN(d, runs && j == 0 ? 1 : 0), hn::Set(d, infinite), entries);
+      }
+      ceiling = hn::Min(ceiling, add(entries, load(Row::Invariant, j)));
+      store(entries, Row::Current, j);
+    }
+    ceiling = target_.has_invariant ? hn::MinOfLanes(d, ceiling) : hn::Set(d, infinite);
+    const V reach = hn::Set(d, target_.reaches<Lane>()[i]);
+    for (std::size_t j = 0; j < end(); j += width) {
+      const V entries = hn::Min(load(Row::Current, j), add_to_finite(ceiling, load(Row::Top, j)));
+      write(entries, hn::Add(load(Row::Caps, j), reach), i * columns_ + j);
+      // Adding one wraps infinity round to the lowest value.
+      extreme = hn::Max(extreme, hn::IfThenElseZero(in_use(j), hn::Add(entries, hn::Set(d, 1))));
+    }
+  }
+
+  template <bool General>
+  HWY_INLINE Successor run_rows() {
+    V extreme = hn::Zero(d);
+    if (!run_top<General>(extreme)) {
+      return Successor::Empty;
+    }
+    for (std::size_t i = 1, rows = target_.rows; i < rows; ++i) {
+      run_row<General>(i, extreme);
+    }
+    return hn::AllFalse(d, hn::Gt(extreme, hn::Set(d, roomy))) ? Successor::Ready : Successor::NearOverflow;
+  }
+
+  const Transfer transfer_;
+  const Shape& target_;
+  const Lane* source_;
+  std::size_t source_columns_;
+  std::size_t columns_;
+  Lane* HWY_RESTRICT zone_;
+  SignatureLane* HWY_RESTRICT signature_;
+  Workspace& workspace_;
+  HWY_ALIGN Lane local_rows_[Workspace::temporaries][OneVector ? width : 1];
+};
+
+template <class Lane, class SignatureLane>
+Successor successor(const Transfer& transfer, const std::byte* zone, Workspace& workspace) {
+  using Full = hn::CappedTag<Lane, slack_bytes / sizeof(Lane)>;
+  // Unaligned loads of half a cache line split less often.
+  using Half = hn::CappedTag<Lane, slack_bytes / 2 / sizeof(Lane)>;
+  const std::size_t columns = transfer.target->columns;
+  if (hn::MaxLanes(Half{}) < hn::MaxLanes(Full{}) && columns <= hn::MaxLanes(Half{})) {
+    return Stepping<Half, SignatureLane, true>{transfer, zone, workspace}.run();
+  }
+  if (columns <= hn::MaxLanes(Full{})) {
+    return Stepping<Full, SignatureLane, true>{transfer, zone, workspace}.run();
+  }
+  return Stepping<Full, SignatureLane, false>{transfer, zone, workspace}.run();
+}
+
+// The newest signatures come first, since they are the likeliest to cover.
+template <class D, bool OneVector>
+HWY_INLINE std::size_t scan_with(const Bucket& bucket, const std::byte* bytes, std::uint32_t* covered) {
+  using Lane = hn::TFromD<D>;
+  constexpr D d{};
+  constexpr std::size_t width = hn::MaxLanes(d);
+  const auto* signature = reinterpret_cast<const Lane*>(bytes);
+  const std::size_t lanes = bucket.signature_bytes / sizeof(Lane);
+  // With several vectors the last overlaps the one before it, so that none needs a mask.
+  const std::size_t last = OneVector ? 0 : lanes - width;
+  const auto in_use = hn::FirstN(d, OneVector ? lanes : width);
+  const auto tail = hn::LoadU(d, signature + last);
+  std::size_t found = 0;
+  for (std::size_t i = bucket.count; i-- > 0;) {
+    const auto* stored = reinterpret_cast<const Lane*>(bucket.signatures + i * bucket.stride);
+    const auto stored_tail = hn::LoadU(d, stored + last);
+    bool exceeds = !hn::AllFalse(d, hn::And(in_use, hn::Gt(tail, stored_tail)));
+    bool falls_short = !hn::AllFalse(d, hn::And(in_use, hn::Lt(tail, stored_tail)));
+    for (std::size_t j = 0; j < last && !(exceeds && falls_short); j += width) {
+      exceeds |= !hn::AllFalse(d, hn::Gt(hn::LoadU(d, signature + j), hn::LoadU(d, stored + j)));
+      falls_short |= !hn::AllFalse(d, hn::Lt(hn::LoadU(d, signature + j), hn::LoadU(d, stored + j)));
+    }
+    if (!exceeds) {
+      return Kernels::is_covered;
+    }
+    covered[found] = static_cast<std::uint32_t>(i);
+    found += falls_short ? 0 : 1;
+  }
+  return found;
+}
+
+template <class Lane>
+std::size_t scan(const Bucket& bucket, const std::byte* signature, std::uint32_t* covered) {
+  using Full = hn::CappedTag<Lane, slack_bytes / sizeof(Lane)>;
+  using Half = hn::CappedTag<Lane, slack_bytes / 2 / sizeof(Lane)>;
+  if (bucket.signature_bytes <= hn::MaxLanes(Half{}) * sizeof(Lane)) {
+    return scan_with<Half, true>(bucket, signature, covered);
+  }
+  if (bucket.signature_bytes <= hn::MaxLanes(Full{}) * sizeof(Lane)) {
+    return scan_with<Full, true>(bucket, signature, covered);
+  }
+  return scan_with<Full, false>(bucket, signature, covered);
+}
+
+template <class Lane, class SignatureLane = Lane>
+constexpr Kernels table{admits<Lane>, successor<Lane, SignatureLane>, scan<SignatureLane>};
+
+} // namespace
+
+Kernels kernels_for(Lanes lanes) {
+  switch (lanes) {
+  case Lanes::Narrow16:
+    return table<std::int16_t, std::int8_t>;
+  case Lanes::Plain16:
+    return table<std::int16_t>;
+  case Lanes::Plain32:
+    return table<std::int32_t>;
+  default:
+    return table<std::int64_t>;
+  }
+}
+
+} // namespace dbm::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace dbm {
+
+// Highway's own dispatch needs its shared library, which takes 5 ms to load.
+std::span<const Target> supported_targets() {
+  static const std::vector<Target> targets = [] {
+    std::vector<Target> list;
+#if HWY_ARCH_X86
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    if (avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq")) {
+      list.push_back({"AVX-512", HWY_CHOOSE_AVX3(kernels_for)});
+    }
+    if (avx2) {
+      list.push_back({"AVX2", HWY_CHOOSE_AVX2(kernels_for)});
+    }
+    std::erase_if(list, [](const Target& target) { return target.kernels == nullptr; });
+#endif
+    list.push_back({"baseline", &HWY_STATIC_DISPATCH(kernels_for)});
+    return list;
+  }();
+  return targets;
+}
+
+void Workspace::make_room(const Shape& shape) {
+  const auto padded = [](std::size_t bytes) { return (bytes + slack_bytes - 1) / slack_bytes * slack_bytes; };
+  const std::size_t row_bytes = padded(shape.columns * lane_bytes(shape.lanes));
+  const std::size_t zone_bytes = padded(shape.zone_bytes()) + slack_bytes;
+  if (row_bytes <= row_bytes_ && zone_bytes <= zone_bytes_) {
+    return;
+  }
+  row_bytes_ = std::max(row_bytes_, row_bytes);
+  zone_bytes_ = std::max(zone_bytes_, zone_bytes);
+  bytes_.resize(slack_bytes + temporaries * row_bytes_ + 2 * zone_bytes_);
+  void* start = bytes_.data();
+  std::size_t room = bytes_.size();
+  temporaries_ = static_cast<std::byte*>(std::align(slack_bytes, 1, start, room));
+  zone_ = temporaries_ + temporaries * row_bytes_;
+  signature_ = zone_ + zone_bytes_;
+}
+
+} // namespace dbm
+#endif

@@ -1,0 +1,41 @@
+#include "zones/abstraction.hpp"
+
+#include <algorithm>
+
+namespace zones {
+namespace {
+
+dbm::Lanes narrowest_lanes(const ClockBounds& bounds, const Observation& observation, dbm::Lanes lanes) {
+  const product::Ticks horizon = observation.request ? observation.request->horizon.value_or(0) : 0;
+  while (lanes < dbm::Lanes::Plain64 && dbm::largest_constant(lanes) < std::max(bounds.largest, horizon)) {
+    lanes = static_cast<dbm::Lanes>(static_cast<int>(lanes) + 1);
+  }
+  return lanes;
+}
+
+} // namespace
+
+Abstraction::Abstraction(const product::Product& product, const Observation& observation, const ClockUses& uses,
+                         const Refinement& refinement)
+    : bounds{product.network(), uses, refinement, observation.exact_when_stuck},
+      lanes{narrowest_lanes(bounds, observation, refinement.lanes)}, system{product, observation, uses, bounds},
+      mover{bounds.clocks, lanes, dbm::supported_targets().front()}, shapes{system, bounds, lanes, mover.workspace()} {}
+
+void with_abstraction(const product::Product& product, const Observation& observation,
+                      const std::function<void(Abstraction&)>& search) {
+  const ClockUses uses{product, observation};
+  Refinement refinement;
+  for (;;) {
+    Abstraction abstraction{product, observation, uses, refinement};
+    try {
+      search(abstraction);
+      return;
+    } catch (const TooCoarse& failure) {
+      refinement.add(failure);
+    } catch (const TooNarrow&) {
+      refinement.widen(abstraction.lanes);
+    }
+  }
+}
+
+} // namespace zones

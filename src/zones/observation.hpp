@@ -1,0 +1,32 @@
+// What a search must be exact about, besides which discrete states it reaches.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/network.hpp"
+#include "product/step.hpp"
+
+namespace zones {
+
+// A request is pending from a state where `trigger` holds until the next one where `answer` holds.
+// Neither may depend on clocks.
+struct Request {
+  model::Expr trigger;
+  model::Expr answer;
+  // If set, the observer's clock counts from the oldest pending request, and its supremum is exact up to this.
+  std::optional<product::Ticks> horizon;
+};
+
+struct Observation {
+  std::vector<model::Expr> goals; // Whether a zone meets one of these is exact, Op::Stuck aside.
+  std::optional<Request> request;
+  bool exact_when_stuck = false; // Sets L = U, which can cost orders of magnitude.
+};
+
+// The one clock that the search adds to the network's. Without a request it counts from the start.
+[[nodiscard]] inline model::ClockId observer_clock(const model::Network& network) {
+  return network.clocks.next_id();
+}
+
+} // namespace zones

@@ -1,0 +1,129 @@
+#include "zones/shapes.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "model/accesses.hpp"
+
+namespace zones {
+namespace {
+
+using product::Word;
+
+// What decides a state's timing and its clocks' activity, apart from its locations' own kinds and invariants.
+model::Accesses timing_reads(const model::Network& network) {
+  model::Accesses reads;
+  const auto add = [&](const model::Expr& expr) { reads.add(network, expr); };
+  std::ranges::for_each(network.invariants, add);
+  std::ranges::for_each(network.urgencies, add);
+  for (const model::Clock& clock : network.clocks) {
+    add(clock.active);
+    add(clock.running);
+  }
+  std::set<std::pair<model::ProcessId, model::EventId>> urgent;
+  for (const model::Sync& sync : network.syncs) {
+    for (const model::Partner& partner : sync.urgent ? sync.partners : std::vector<model::Partner>{}) {
+      urgent.emplace(partner.process, partner.event);
+    }
+  }
+  for (const model::ProcessId id : network.processes.ids()) {
+    for (const model::Location& location : network.processes[id].locations) {
+      add(location.invariant);
+    }
+    for (const model::Edge& edge : network.processes[id].edges) {
+      if (urgent.contains({id, edge.event})) {
+        reads.locations_read.insert(id);
+        add(edge.guard);
+        add(edge.channel);
+      }
+    }
+  }
+  return reads;
+}
+
+} // namespace
+
+Shapes::Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, dbm::Workspace& workspace)
+    : system_{system}, lanes_{lanes}, workspace_{workspace}, mask_(system.words()), cache_{system.words()},
+      relevant_(system.words()) {
+  find_relevant_bits(bounds);
+}
+
+void Shapes::find_relevant_bits(const ClockBounds& bounds) {
+  constexpr std::size_t max_merged_locations = 256;
+  const model::Network& network = system_.product().network();
+  const product::Layout& layout = system_.product().layout();
+  const auto keep = [&](const product::Field& field) { mask_[field.word] |= field.mask << field.shift; };
+  std::fill(mask_.begin() + static_cast<std::ptrdiff_t>(layout.words()), mask_.end(), ~Word{0});
+  keep(layout.fault_field());
+  const model::Accesses reads = timing_reads(network);
+  for (const model::VariableId slot : reads.reads) {
+    keep(layout.field(slot));
+  }
+  for (const model::ProcessId id : network.processes.ids()) {
+    const auto& locations = network.processes[id].locations;
+    if (reads.locations_read.contains(id) || locations.size() > max_merged_locations) {
+      keep(layout.field(id));
+      continue;
+    }
+    Merging merging{layout.field(id)};
+    for (const model::LocationId location : locations.ids()) {
+      const auto ids = locations.ids();
+      const model::LocationId first = *std::ranges::find_if(ids, [&](model::LocationId other) {
+        return locations[other].kind == locations[location].kind &&
+               bounds.by_location[id][other] == bounds.by_location[id][location] &&
+               locations[other].invariant == locations[location].invariant;
+      });
+      merging.representative.push_back(merging.field.encode(static_cast<std::int64_t>(first)));
+    }
+    if (std::ranges::any_of(merging.representative, [](Word bits) { return bits != 0; })) {
+      mergings_.push_back(std::move(merging));
+    }
+  }
+}
+
+Handle Shapes::find(Key key) {
+  if (!caching_) {
+    return make(key);
+  }
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    relevant_[i] = key[i] & mask_[i];
+  }
+  for (const Merging& merging : mergings_) {
+    relevant_[merging.field.word] |= merging.representative[merging.field.bits(key.data())];
+  }
+  ++lookups_;
+  const auto [id, is_new] = cache_.insert(relevant_);
+  if (is_new) {
+    cached_.push_back(make(key));
+    // A cache that mostly misses only costs memory.
+    constexpr std::size_t trial = 1U << 15U;
+    caching_ = cache_.size() < trial || 3 * cache_.size() < 2 * lookups_;
+  }
+  return cached_[base::index(id)];
+}
+
+Handle Shapes::make(Key key) {
+  const bool delays = system_.describe(key, roles_);
+  const std::span<const Word> words = dbm::Shape::make(lanes_, roles_, delays, buffer_);
+  // Should two shapes ever have one hash, the second takes the next.
+  for (Word hash = product::StateTable::hash(words);; ++hash) {
+    const auto [id, is_new] = hashes_.insert({&hash, 1});
+    if (is_new) {
+      const Handle shape = heap_.allocate(words.size_bytes());
+      std::memcpy(heap_[shape], words.data(), words.size_bytes());
+      workspace_.make_room((*this)[shape]);
+      by_hash_.push_back(shape);
+      return shape;
+    }
+    // The first word is the header, which gives the length.
+    const Handle shape = by_hash_[base::index(id)];
+    if (std::memcmp(heap_[shape], words.data(), sizeof(Word)) == 0 &&
+        std::memcmp(heap_[shape], words.data(), words.size_bytes()) == 0) {
+      return shape;
+    }
+  }
+}
+
+} // namespace zones

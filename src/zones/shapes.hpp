@@ -1,0 +1,54 @@
+// The shape of each discrete state's zones. Equal shapes are stored once, and since few of a key's bits bear on its
+// shape, a cache on those bits spares most states the work of finding it.
+#pragma once
+
+#include <vector>
+
+#include "base/paged_array.hpp"
+#include "dbm/kernels/kernels.hpp"
+#include "product/state_table.hpp"
+#include "zones/heap.hpp"
+#include "zones/system.hpp"
+
+namespace zones {
+
+class Shapes {
+public:
+  Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, dbm::Workspace& workspace);
+
+  // Throws TooCoarse. Makes room for it in the workspace.
+  [[nodiscard]] Handle find(Key key);
+  [[nodiscard]] const dbm::Shape& operator[](Handle shape) const {
+    return *reinterpret_cast<const dbm::Shape*>(heap_[shape]);
+  }
+
+private:
+  // Locations of one process that bear on the shape in the same way share a representative.
+  struct Merging {
+    product::Field field;
+    std::vector<product::Word> representative; // Encoded.
+  };
+
+  void find_relevant_bits(const ClockBounds& bounds);
+  [[nodiscard]] Handle make(Key key);
+
+  System& system_;
+  dbm::Lanes lanes_;
+  dbm::Workspace& workspace_;
+  Heap heap_;
+  product::StateTable hashes_{1}; // Of the shapes' bytes.
+  base::PagedArray<Handle> by_hash_;
+
+  std::vector<product::Word> mask_;
+  std::vector<Merging> mergings_;
+  product::StateTable cache_;
+  base::PagedArray<Handle> cached_;
+  std::size_t lookups_ = 0;
+  bool caching_ = true;
+
+  std::vector<product::Word> relevant_;
+  std::vector<dbm::ClockRole> roles_;
+  std::vector<std::uint64_t> buffer_;
+};
+
+} // namespace zones

@@ -1,0 +1,96 @@
+// The automaton that the search explores: the product, with its diagonal constraints and its observer made part of
+// the discrete state. Its guards have no diagonals and its invariants are upper bounds, as LU-simulation requires.
+//
+// A key is the product's state, then, where needed, whether a request is pending, and for each live difference of
+// clocks how many of its tests fail. A step that assigns one of the two clocks splits by the outcome.
+// Paper: Berard, Petit, Diekert, Gastin, Characterization of the expressive power of silent transitions in timed
+// automata, 1998 (removal of diagonals).
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/pile.hpp"
+#include "product/path.hpp"
+#include "product/product.hpp"
+#include "zones/clock_bounds.hpp"
+
+namespace zones {
+
+using Key = std::span<const product::Word>;
+
+class System {
+public:
+  System(const product::Product& product, const Observation& observation, const ClockUses& uses,
+         const ClockBounds& bounds);
+
+  [[nodiscard]] const product::Product& product() const { return product_; }
+  [[nodiscard]] product::Stepper& stepper() { return stepper_; }
+  [[nodiscard]] std::size_t clocks() const { return bounds_.clocks; }
+  [[nodiscard]] std::size_t words() const { return words_; }
+  [[nodiscard]] product::State state_of(Key key) const { return key.first(state_words_); }
+  [[nodiscard]] bool is_pending(Key key) const { return request_ && key[state_words_] != 0; }
+
+  [[nodiscard]] std::vector<product::Word> initial_key(std::size_t initial);
+
+  // Their targets are keys. They last until the next call. Throws TooCoarse.
+  [[nodiscard]] std::span<const product::Step> steps(Key key) {
+    const std::span<const product::Step> plain = stepper_.steps(state_of(key));
+    return is_plain_ ? plain : refine(key, plain);
+  }
+  // Appends the moves of a step of the last steps().
+  void add_moves(std::size_t step, std::vector<product::Move>& moves) const;
+
+  // Removes the diagonals, which the key decides. False if one of them fails. Throws TooCoarse.
+  [[nodiscard]] bool resolve(Key key, product::Conjunction& conjunction) const;
+  // The diagonal constraints that the key stands for.
+  [[nodiscard]] product::Conjunction diagonals(Key key) const;
+
+  // Fills in one role for each clock, and returns whether time may pass. Throws TooCoarse.
+  bool describe(Key key, std::vector<dbm::ClockRole>& roles);
+  // Likewise, the upper bounds among the invariant's constraints.
+  [[nodiscard]] const product::Timing& timing(Key key);
+
+private:
+  struct CompiledRequest {
+    product::Predicate trigger;
+    product::Predicate answer;
+    std::optional<product::Ticks> horizon;
+  };
+
+  [[nodiscard]] product::Field cell_field(std::size_t difference) const;
+  [[nodiscard]] bool is_active(product::State state, std::size_t clock);
+  template <class Visitor>
+  void for_each_need(product::State state, Visitor visitor) const;
+  void find_live_differences(product::State state);
+  [[nodiscard]] bool becomes_pending(bool was_pending, product::State state);
+  [[nodiscard]] std::span<const product::Step> refine(Key key, std::span<const product::Step> plain);
+  void split(Key source, product::Step step, std::size_t next_live, std::size_t origin);
+
+  const product::Product& product_;
+  const ClockBounds& bounds_;
+  product::Stepper stepper_;
+  std::optional<CompiledRequest> request_;
+  std::vector<std::optional<product::Predicate>> activity_; // For each clock; nothing if it is always active.
+  std::vector<std::size_t> sometimes_inactive_;
+  std::vector<model::ProcessId> needy_; // The processes with any need.
+  bool has_odd_invariants_;
+  std::size_t state_words_;
+  std::size_t first_cell_word_;
+  std::size_t words_;
+  bool is_plain_;
+
+  std::vector<product::Step> steps_;
+  std::vector<std::size_t> origins_; // For each of steps_, its index among the product's.
+  std::vector<std::size_t> live_;
+  std::vector<product::Word> target_;
+  product::Conjunction guard_;
+  std::vector<product::ClockUpdate> updates_;
+  product::Timing timing_;
+  base::Pile<product::Word> word_pile_;
+  base::Pile<product::Constraint> constraint_pile_;
+  base::Pile<product::ClockUpdate> update_pile_;
+};
+
+} // namespace zones

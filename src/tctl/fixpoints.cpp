@@ -50,63 +50,14 @@ States Fixpoints::faulted() const {
   return map(everything(), [&](NodeId node, Part) { return space_.faulted(node); });
 }
 
-// Only what a node has gained since its last turn is passed on. With `full_first`, a node that has all of its `hold`
-// jumps the queue: it will never change again, and it tends to fill its predecessors before they collect fragments.
-template <class OnDiscovery>
-std::optional<States> Fixpoints::spread(const States& hold, const States& goal, bool full_first,
-                                        OnDiscovery is_enough) {
-  const backward::Topology& topology = space_.topology();
-  States found(topology.size());
-  States passed_on(topology.size());
-  Worklist full{topology.size()};
-  Worklist partial{topology.size()};
-  const auto add = [&](NodeId node, Part ready, const Edge* edge, Part after) {
-    const Part states = space_.before_delay(node, ready, hold[node]);
-    const Part before = found[node];
-    found[node] = space_.unite(before, states);
-    if (found[node] == before) {
-      return false;
-    }
-    (full_first && found[node] == hold[node] ? full : partial).push(node);
-    return is_enough(Discovery{node, states, edge, after});
-  };
-  for (const NodeId node : topology.nodes()) {
-    if (goal[node] != Part::Empty && add(node, goal[node], nullptr, goal[node])) {
-      return std::nullopt;
-    }
-  }
-  while (!full.is_empty() || !partial.is_empty()) {
-    const NodeId node = (full.is_empty() ? partial : full).pop();
-    if (found[node] == passed_on[node]) {
-      continue;
-    }
-    budget_->report("steps of fixpoints", ++visits_);
-    budget_->poll();
-    const Part gained = space_.growth(passed_on[node], found[node]);
-    passed_on[node] = found[node];
-    for (const Edge& edge : topology.edges_into(node)) {
-      if (found[edge.source] == hold[edge.source]) {
-        continue;
-      }
-      Part ready = space_.before_step(edge, gained);
-      if (hold[edge.source] != everything()[edge.source]) {
-        ready = space_.intersect(ready, hold[edge.source]);
-      }
-      if (ready != Part::Empty && add(edge.source, ready, &edge, gained)) {
-        return std::nullopt;
-      }
-    }
-  }
-  return found;
-}
-
 States Fixpoints::until(const States& hold, const States& goal) {
-  return *spread(hold, goal, true, [](const Discovery&) { return false; });
+  Until search{space_, hold, *budget_, visits_};
+  search.run(goal);
+  return std::move(search).found();
 }
 
-bool Fixpoints::trace_until(const States& hold, const States& goal,
-                            const std::function<bool(const Discovery&)>& is_enough) {
-  return !spread(hold, goal, false, std::cref(is_enough));
+bool Fixpoints::trace_until(const States& hold, const States& goal, const Until::Listener& is_enough) {
+  return Until{space_, hold, *budget_, visits_, is_enough}.run(goal);
 }
 
 // The states that can wait within `hold` and then step into `after`.

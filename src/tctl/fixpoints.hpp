@@ -2,25 +2,11 @@
 // Paper: Henzinger, Nicollin, Sifakis and Yovine, Symbolic Model Checking for Real-Time Systems, 1994.
 #pragma once
 
-#include <functional>
 #include <optional>
 
-#include "backward/space.hpp"
+#include "tctl/until.hpp"
 
 namespace tctl {
-
-using backward::Edge;
-using backward::NodeId;
-using backward::Part;
-using backward::States;
-
-// Why states were added to an until: each can wait until it is in `after`, or until `edge` takes it there.
-struct Discovery {
-  NodeId node{};
-  Part states{};
-  const Edge* edge = nullptr;
-  Part after{};
-};
 
 class Fixpoints {
 public:
@@ -50,7 +36,7 @@ public:
   // The states from which some path stays in `hold` until it is in `goal`, which `hold` must include.
   [[nodiscard]] States until(const States& hold, const States& goal);
   // The same, breadth first, telling `is_enough` of each discovery until it says yes. Returns whether it did.
-  bool trace_until(const States& hold, const States& goal, const std::function<bool(const Discovery&)>& is_enough);
+  bool trace_until(const States& hold, const States& goal, const Until::Listener& is_enough);
 
   // The states from which some maximal path stays in `hold`; and one along which time diverges.
   [[nodiscard]] States maximal(const States& hold);
@@ -71,8 +57,6 @@ public:
 private:
   template <class Operation>
   [[nodiscard]] States map(States states, Operation operation) const;
-  template <class OnDiscovery>
-  std::optional<States> spread(const States& hold, const States& goal, bool full_first, OnDiscovery is_enough);
   [[nodiscard]] Part before_any_step(NodeId node, const States& after, Part hold) const;
   [[nodiscard]] Part never_leaving(NodeId node, Part hold) const;
   [[nodiscard]] States stepping_for_ever(const States& hold);

@@ -4,12 +4,14 @@
 #include <array>
 #include <cstdlib>
 #include <iterator>
+#include <stdexcept>
 #include <utility>
 
 #include "backward/graph.hpp"
 #include "backward/hulls.hpp"
 #include "backward/interner.hpp"
 #include "base/errors.hpp"
+#include "zones/explore.hpp"
 
 namespace backward {
 namespace {
@@ -96,18 +98,7 @@ product::StateTable discrete_states(const product::Product& product, base::Budge
   if (product.network().has_stopwatches()) {
     throw base::Unsupported("this needs exact zones, and a clock of the model can be stopped");
   }
-  product::StateTable states{product.layout().words()};
-  product::Stepper stepper{product};
-  for (const auto& state : product.initial_states()) {
-    states.insert(state);
-  }
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    budget.poll();
-    for (const product::Step& step : stepper.steps(states[static_cast<product::StateId>(i)])) {
-      states.insert(step.target);
-    }
-  }
-  return states;
+  return zones::reachable_states(product, budget);
 }
 
 } // namespace
@@ -312,11 +303,9 @@ void Graph::Builder::find_hulls() {
     const auto [entry, is_new] = ids.try_emplace(hulls[node], graph_.hulls_.next_id());
     if (is_new) {
       if (hulls[node] == Part::Empty) {
-        graph_.hulls_.push_back(dbm::Zone::origin(1));
-        graph_.hulls_.back().constrain({0, 0, dbm::Bound{0, true}});
-      } else {
-        graph_.hulls_.push_back(pool_[hulls[node]].front());
+        throw std::logic_error("the forward search reached a state that no hull does");
       }
+      graph_.hulls_.push_back(pool_[hulls[node]].front());
     }
     graph_.nodes_[node].hull = entry->second;
   }

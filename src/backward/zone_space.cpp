@@ -57,7 +57,7 @@ Part ZoneSpace::before_delay(NodeId node, Part goal, Part hold) {
 }
 
 Part ZoneSpace::unhurried(NodeId node) {
-  if (everything_[node] == Part::Empty || graph_.node(node).urgent) {
+  if (graph_.node(node).urgent) {
     return Part::Empty;
   }
   // An upper bound on any clock bounds the delay, and in a closed matrix column 0 has them all.
@@ -76,7 +76,7 @@ States ZoneSpace::satisfying(const model::Expr& predicate, bool stuck) {
   States result(everything_.size());
   for (const NodeId node : topology().nodes()) {
     pool_.budget().poll();
-    if (everything_[node] == Part::Empty || is_transient(node)) {
+    if (is_transient(node)) {
       continue;
     }
     if (!timed) {

@@ -27,7 +27,8 @@ public:
   // Hears of each discovery, and returns whether to stop. With a listener the search is breadth first, for short runs.
   using Listener = std::function<bool(const Discovery&)>;
 
-  Until(backward::Space& space, const States& hold, base::Budget& budget, std::uint64_t& visits, Listener listener = {});
+  Until(backward::Space& space, const States& hold, base::Budget& budget, std::uint64_t& visits,
+        Listener listener = {});
 
   // Requires that `hold` includes `goal`. Returns whether the listener stopped it.
   bool run(const States& goal);

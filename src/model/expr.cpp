@@ -360,6 +360,19 @@ bool depends_on_clocks(const Expr& expr) {
   return is_clock_test(expr) || expr->op == Op::Stuck || std::ranges::any_of(expr->operands, depends_on_clocks);
 }
 
+Expr push_negations(const Expr& condition) {
+  const bool negated = condition->op == Op::Not;
+  const Expr& inner = negated ? condition->operands[0] : condition;
+  if (inner->op != Op::And && inner->op != Op::Or) {
+    return condition;
+  }
+  std::vector<Expr> operands;
+  for (const Expr& operand : inner->operands) {
+    operands.push_back(push_negations(negated ? negation(operand) : operand));
+  }
+  return connect((inner->op == Op::And) != negated ? Op::And : Op::Or, operands);
+}
+
 Expr rewrite(const Expr& expr, const std::function<Expr(const Expr&)>& replace) {
   std::vector<Expr> operands;
   bool changed = false;

@@ -160,6 +160,9 @@ void visit(const Expr& expr, const std::function<void(const Expr&)>& visitor);
 // Whether it holds a clock test or Stuck.
 [[nodiscard]] bool depends_on_clocks(const Expr& expr);
 
+// The same condition with no Not above an And or an Or.
+[[nodiscard]] Expr push_negations(const Expr& condition);
+
 // Rebuilds the tree from the leaves up, folding constants, and passes each rebuilt node through `replace`.
 [[nodiscard]] Expr rewrite(const Expr& expr, const std::function<Expr(const Expr&)>& replace);
 

@@ -60,6 +60,7 @@ public:
   [[nodiscard]] const model::Expr& expr() const { return expr_; }
   // False only if it is false without a fault. Reads a single word.
   [[nodiscard]] bool may_hold(State state) const { return needed_.match(state.data()); }
+  [[nodiscard]] Bits filter() const { return needed_; }
 
 private:
   friend class Stepper;

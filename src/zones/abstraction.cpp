@@ -19,7 +19,8 @@ Abstraction::Abstraction(const product::Product& product, const Observation& obs
                          const Refinement& refinement)
     : bounds{product.network(), uses, refinement, observation.exact_when_stuck},
       lanes{narrowest_lanes(bounds, observation, refinement.lanes)}, system{product, observation, uses, bounds},
-      mover{bounds.clocks, lanes, dbm::supported_targets().front()}, shapes{system, bounds, lanes, mover.workspace()} {}
+      spare_system{product, observation, uses, bounds}, mover{bounds.clocks, lanes, dbm::supported_targets().front()},
+      shapes{system, bounds, lanes, mover.workspace()} {}
 
 void with_abstraction(const product::Product& product, const Observation& observation,
                       const std::function<void(Abstraction&)>& search) {

@@ -15,6 +15,7 @@ struct Abstraction {
   ClockBounds bounds;
   dbm::Lanes lanes;
   System system;
+  System spare_system; // For retracing a path while the steps of `system` are in use.
   Mover mover;
   Shapes shapes;
 };

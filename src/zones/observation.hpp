@@ -12,7 +12,7 @@ namespace zones {
 // A request is pending from a state where `trigger` holds until the next one where `answer` holds.
 // Neither may depend on clocks.
 struct Request {
-  model::Expr trigger;
+  std::optional<model::Expr> trigger; // Nothing for a single request, at the start.
   model::Expr answer;
   // If set, the observer's clock counts from the oldest pending request, and its supremum is exact up to this.
   std::optional<product::Ticks> horizon;

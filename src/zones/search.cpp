@@ -21,8 +21,12 @@ Search::Search(Abstraction& abstraction, SearchOptions options, base::Budget& bu
   }
 }
 
-bool Search::run(Visitor& visitor) {
-  while (const std::optional<StateId> state = waiting_.pop()) {
+bool Search::run(Visitor& visitor, std::uint64_t pause_at) {
+  while (visited_ < pause_at) {
+    const std::optional<StateId> state = waiting_.pop();
+    if (!state) {
+      return true;
+    }
     PassedList::Record& record = passed_[*state];
     if (record.queued == 0) {
       continue;
@@ -34,7 +38,7 @@ bool Search::run(Visitor& visitor) {
     record.expanded = 1;
     expanding_ = *state;
     expanded_states_ += is_first ? 1 : 0;
-    take_waiting_zones(record, shape);
+    take_waiting_zones(record, shape, options_.keep_zones || abstraction_.system.is_pending(key));
     abstraction_.mover.set_source(shape);
     const Expansion expansion{*state, key, shape, abstraction_.system.steps(key), batch_, is_first};
     if (!visitor.expand(expansion)) {
@@ -50,10 +54,10 @@ bool Search::run(Visitor& visitor) {
     budget_.report("zones explored", visited_);
     budget_.poll(static_cast<std::int64_t>(batch_.size() * (1 + shape.entries() / 256)));
   }
-  return true;
+  return false;
 }
 
-inline void Search::take_waiting_zones(PassedList::Record& record, const dbm::Shape& shape) {
+inline void Search::take_waiting_zones(PassedList::Record& record, const dbm::Shape& shape, bool keep) {
   batch_.clear();
   spent_.clear();
   for (std::size_t entry = 0; entry < record.count; ++entry) {
@@ -63,7 +67,7 @@ inline void Search::take_waiting_zones(PassedList::Record& record, const dbm::Sh
     }
     header(zone).waiting = false;
     batch_.push_back(ref(zone));
-    if (!options_.keep_zones) {
+    if (!keep) {
       spent_.push_back(std::exchange(zone, Handle::None));
     }
   }
@@ -153,7 +157,8 @@ std::vector<ZoneRef> Search::stored_zones(StateId state) {
   return result;
 }
 
-product::Path Search::path(System& system, NodeId node, std::optional<std::size_t> and_step) const {
+product::Path Search::path(NodeId node, std::optional<std::size_t> and_step) const {
+  System& system = abstraction_.spare_system;
   std::vector<std::size_t> steps;
   if (and_step) {
     steps.push_back(*and_step);
@@ -163,13 +168,10 @@ product::Path Search::path(System& system, NodeId node, std::optional<std::size_
   }
   product::Path result{.initial = log_[base::index(node)].step, .tick = system.product().tick()};
   std::vector<product::Word> key = system.initial_key(result.initial);
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    result.moves.emplace_back(product::Wait{});
-    const Key target = system.steps(key)[*step].target;
-    system.add_moves(*step, result.moves);
-    key.assign(target.begin(), target.end());
-  }
   result.moves.emplace_back(product::Wait{});
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    system.advance(key, *step, result.moves);
+  }
   return result;
 }
 

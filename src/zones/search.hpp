@@ -45,7 +45,7 @@ struct SearchOptions {
   std::optional<std::size_t> initial; // Start from this initial state alone.
   Order order = Order::Adaptive;
   bool paths = false;
-  bool keep_zones = false; // For stored_zones().
+  bool keep_zones = false; // For stored_zones(). Those of pending requests are kept in any case.
   bool report_steps = false;
 };
 
@@ -53,24 +53,29 @@ struct Counts {
   std::uint64_t states = 0; // Keys that were expanded.
   std::uint64_t stored = 0;
   std::uint64_t visited = 0;
+
+  friend Counts operator+(const Counts& a, const Counts& b) {
+    return {a.states + b.states, a.stored + b.stored, a.visited + b.visited};
+  }
 };
 
 class Search {
 public:
   Search(Abstraction& abstraction, SearchOptions options, base::Budget& budget);
 
-  // Whether it ran to its end.
-  bool run(Visitor& visitor);
+  // Whether it ran to its end. After a pause, once it has visited `pause_at` zones in all, it can be run on.
+  bool run(Visitor& visitor, std::uint64_t pause_at = UINT64_MAX);
 
   [[nodiscard]] Counts counts() const { return {expanded_states_, passed_.stored(), visited_}; }
   [[nodiscard]] const product::StateTable& keys() const { return passed_.keys(); }
   [[nodiscard]] const dbm::Shape& shape(StateId state) { return passed_.shape(passed_[state]); }
-  // The zones that no other covers. Requires SearchOptions::keep_zones.
+  [[nodiscard]] bool is_breadth_first() const { return waiting_.mode == 0; }
+  // The zones that no other covers, if they are kept. They last until the search runs on.
   [[nodiscard]] std::vector<ZoneRef> stored_zones(StateId state);
 
   // A path into the node's zone, which ends with a Wait; and then along the step `and_step`, if given.
-  // It takes its steps in `system`, which must be of the same product and bounds. Requires SearchOptions::paths.
-  [[nodiscard]] product::Path path(System& system, NodeId node, std::optional<std::size_t> and_step = {}) const;
+  // Requires SearchOptions::paths.
+  [[nodiscard]] product::Path path(NodeId node, std::optional<std::size_t> and_step = {}) const;
 
 private:
   struct Link {
@@ -88,7 +93,7 @@ private:
     std::uint64_t hash = 0;
   };
 
-  void take_waiting_zones(PassedList::Record& record, const dbm::Shape& shape);
+  void take_waiting_zones(PassedList::Record& record, const dbm::Shape& shape, bool keep);
   void find_candidates(std::span<const product::Step> steps);
   void take_step(const Expansion& expansion, const Candidate& candidate, Visitor& visitor);
   void offer(StateId state, PassedList::Record& record, const dbm::Shape& shape, Link link);

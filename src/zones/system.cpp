@@ -28,10 +28,6 @@ Conjunction constraints_of_cell(const Difference& difference, std::size_t cell) 
   return result;
 }
 
-dbm::Bound bound_of(const Constraint& constraint) {
-  return {constraint.bound, constraint.strict};
-}
-
 bool is_upper_bound(const Constraint& constraint) {
   return constraint.right == model::zero_clock;
 }
@@ -47,7 +43,10 @@ System::System(const product::Product& product, const Observation& observation, 
       is_plain_{words_ == state_words_ && !has_odd_invariants_} {
   const model::Network& network = product.network();
   if (const auto& request = observation.request) {
-    request_.emplace(CompiledRequest{{product, request->trigger}, {product, request->answer}, request->horizon});
+    request_.emplace(CompiledRequest{.answer = {product, request->answer}, .horizon = request->horizon});
+    if (request->trigger) {
+      request_->trigger.emplace(product, *request->trigger);
+    }
   }
   for (const model::ClockId clock : network.clocks.ids()) {
     if (!model::is_true(network.clocks[clock].active)) {
@@ -104,17 +103,22 @@ void System::find_live_differences(product::State state) {
   live_.erase(std::ranges::unique(live_).begin(), live_.end());
 }
 
+bool System::is_trigger(product::State state) {
+  return request_->trigger && stepper_.value(*request_->trigger, state) != 0;
+}
+
 bool System::becomes_pending(bool was_pending, product::State state) {
-  return (was_pending || stepper_.value(request_->trigger, state) != 0) &&
-         stepper_.value(request_->answer, state) == 0 && product_.layout().fault(state) == model::FaultKind::None;
+  return (was_pending || is_trigger(state)) && stepper_.value(request_->answer, state) == 0 &&
+         product_.layout().fault(state) == model::FaultKind::None;
 }
 
 std::vector<Word> System::initial_key(std::size_t initial) {
   const std::vector<Word>& state = product_.initial_states()[initial];
   std::vector<Word> key = state;
   key.resize(words_);
-  if (request_ && !product_.is_transient(state)) {
-    key[state_words_] = becomes_pending(false, state) ? 1 : 0;
+  if (request_) {
+    const bool at_start = !request_->trigger;
+    key[state_words_] = (product_.is_transient(state) ? at_start : becomes_pending(at_start, state)) ? 1 : 0;
   }
   find_live_differences(state);
   for (const std::size_t difference : live_) {
@@ -222,19 +226,17 @@ void System::split(Key source, Step step, std::size_t next_live, std::size_t ori
   }
 }
 
-void System::add_moves(std::size_t step, std::vector<product::Move>& moves) const {
-  if (is_plain_) {
-    moves.emplace_back(product::Take{static_cast<std::uint32_t>(step)});
-    return;
-  }
+void System::advance(std::vector<Word>& key, std::size_t step, std::vector<product::Move>& moves) {
+  const Step taken = steps(key)[step];
   if (!bounds_.differences.empty()) {
-    moves.emplace_back(product::Require{{steps_[step].guard.begin(), steps_[step].guard.end()}});
+    moves.emplace_back(product::Require{{taken.guard.begin(), taken.guard.end()}});
   }
-  moves.emplace_back(product::Take{static_cast<std::uint32_t>(origins_[step])});
-  const model::ClockId observer = observer_clock(product_.network());
-  if (product::update_of(observer, steps_[step].updates).source != observer) {
-    moves.emplace_back(product::Restart{observer});
+  moves.emplace_back(product::Take{static_cast<std::uint32_t>(is_plain_ ? step : origins_[step])});
+  if (is_pending(taken.target) && !is_pending(key)) {
+    moves.emplace_back(product::Restart{observer_clock(product_.network())});
   }
+  moves.emplace_back(product::Wait{});
+  key.assign(taken.target.begin(), taken.target.end());
 }
 
 const product::Timing& System::timing(Key key) {

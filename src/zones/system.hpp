@@ -20,6 +20,10 @@ namespace zones {
 
 using Key = std::span<const product::Word>;
 
+[[nodiscard]] inline dbm::Bound bound_of(const product::Constraint& constraint) {
+  return {constraint.bound, constraint.strict};
+}
+
 class System {
 public:
   System(const product::Product& product, const Observation& observation, const ClockUses& uses,
@@ -32,6 +36,9 @@ public:
   [[nodiscard]] product::State state_of(Key key) const { return key.first(state_words_); }
   [[nodiscard]] bool is_pending(Key key) const { return request_ && key[state_words_] != 0; }
 
+  // Whether a request starts in this state, though it may be answered at once.
+  [[nodiscard]] bool is_trigger(product::State state);
+
   [[nodiscard]] std::vector<product::Word> initial_key(std::size_t initial);
 
   // Their targets are keys. They last until the next call. Throws TooCoarse.
@@ -39,8 +46,9 @@ public:
     const std::span<const product::Step> plain = stepper_.steps(state_of(key));
     return is_plain_ ? plain : refine(key, plain);
   }
-  // Appends the moves of a step of the last steps().
-  void add_moves(std::size_t step, std::vector<product::Move>& moves) const;
+  // Takes the key along one of its steps, and appends the moves of that step and then a Wait. A request starts with a
+  // Restart of the observer's clock.
+  void advance(std::vector<product::Word>& key, std::size_t step, std::vector<product::Move>& moves);
 
   // Removes the diagonals, which the key decides. False if one of them fails. Throws TooCoarse.
   [[nodiscard]] bool resolve(Key key, product::Conjunction& conjunction) const;
@@ -54,7 +62,7 @@ public:
 
 private:
   struct CompiledRequest {
-    product::Predicate trigger;
+    std::optional<product::Predicate> trigger;
     product::Predicate answer;
     std::optional<product::Ticks> horizon;
   };

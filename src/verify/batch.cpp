@@ -1,0 +1,205 @@
+#include "verify/batch.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/errors.hpp"
+
+namespace verify {
+namespace {
+
+using evidence::Verdict;
+using query::Formula;
+
+void add_predicates(const Formula& formula, std::vector<model::Expr>& predicates) {
+  if (formula.kind == Formula::Kind::State) {
+    predicates.push_back(formula.predicate);
+  }
+  for (const Formula& operand : formula.operands) {
+    add_predicates(operand, predicates);
+  }
+}
+
+bool is_about_faults(const query::Query& query) {
+  return std::ranges::any_of(predicates_of(query),
+                             [](const model::Expr& p) { return model::contains(p, model::Op::Faulted); });
+}
+
+bool is_finite(const evidence::Trace& trace) {
+  return trace.fault.empty() && (trace.ending == product::Ending::Finite || trace.ending == product::Ending::Deadlock);
+}
+
+} // namespace
+
+Result verdict(bool holds) {
+  return {{.verdict = holds ? Verdict::Holds : Verdict::Fails}};
+}
+
+Result undecided(Verdict verdict, std::string reason) {
+  return {{.verdict = verdict, .reason = std::move(reason)}};
+}
+
+Result stopwatch_doubt() {
+  return undecided(Verdict::Unknown, "with stopwatches the search over-approximates, and the runs that it found to "
+                                     "settle this query could not be replayed exactly");
+}
+
+std::optional<Result> failure_of(const model::Network& network, const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const base::LimitReached& limit) {
+    return undecided(Verdict::Unknown, limit.what());
+  } catch (const std::bad_alloc&) {
+    return undecided(Verdict::Unknown, "the machine ran out of memory");
+  } catch (const base::Unsupported& unsupported) {
+    return undecided(Verdict::Unsupported, unsupported.what());
+  } catch (const model::Fault& fault) {
+    return undecided(Verdict::Error, fault.describe(network));
+  } catch (const evidence::NotARun& mismatch) {
+    return network.has_stopwatches()
+               ? stopwatch_doubt()
+               : undecided(
+                     Verdict::Unknown,
+                     fmt::format("a fault in gnomon: the run that it found does not replay ({})", mismatch.what()));
+  } catch (const std::logic_error& error) {
+    return undecided(Verdict::Unknown, fmt::format("a fault in gnomon: {}", error.what()));
+  }
+}
+
+std::vector<model::Expr> predicates_of(const query::Query& query) {
+  std::vector<model::Expr> predicates;
+  add_predicates(query.formula, predicates);
+  add_predicates(query.answer, predicates);
+  for (const query::Measure& measure : query.measures) {
+    predicates.push_back(measure.expr);
+  }
+  return predicates;
+}
+
+base::Statistics statistics_of(const zones::Counts& counts, const base::Budget& budget) {
+  return {.seconds = budget.elapsed_seconds(),
+          .counters = {
+              {"discrete_states", counts.states}, {"stored_zones", counts.stored}, {"visited_zones", counts.visited}}};
+}
+
+Batch::Batch(const model::Network& network, const Options& options, std::vector<Formula> for_fixpoints)
+    : network_{network}, options_{options}, for_fixpoints_{std::move(for_fixpoints)} {}
+
+base::Statistics Batch::search(std::span<const model::Expr> predicates, std::span<const base::Rational> times,
+                               base::Budget& budget, const std::function<void(zones::Context&)>& work) {
+  const product::Product product{network_, product::common_tick(network_, predicates, times)};
+  zones::Context context{product, budget, [&](const product::Path& path) {
+                           try {
+                             std::ignore = evidence::make_trace(network_, path, budget);
+                             return true;
+                           } catch (const evidence::NotARun&) {
+                             return false;
+                           }
+                         }};
+  work(context);
+  if (!knows_faults_ && (context.fault || context.is_complete)) {
+    knows_faults_ = true;
+    fault_ = context.fault;
+  }
+  return statistics_of(context.counts, budget);
+}
+
+void Batch::with_checker(std::span<const Formula> formulas, const std::function<void(tctl::Checker&)>& work) {
+  try {
+    if (!checker_) {
+      checker_ = std::make_unique<tctl::Checker>(network_, for_fixpoints_);
+    }
+    work(*checker_);
+  } catch (const base::Unsupported&) {
+    tctl::Checker own{network_, formulas};
+    work(own);
+  }
+}
+
+bool Batch::has_timelock(base::Budget& budget) {
+  if (!has_timelock_) {
+    const Formula never = query::temporal(Formula::Kind::AG, {query::negation({.kind = Formula::Kind::Timelock})});
+    with_checker({&never, 1}, [&](tctl::Checker& checker) { has_timelock_ = !checker.holds(never, budget); });
+  }
+  return *has_timelock_;
+}
+
+void Batch::note_premise(const model::Expr& premise, bool is_reached) {
+  premises_.emplace_back(premise, is_reached);
+}
+
+const std::optional<product::Path>& Batch::fault(base::Budget& budget) {
+  if (!knows_faults_) {
+    const model::Expr any_fault = model::negation(model::faulted(model::FaultKind::None));
+    search({}, {}, budget, [&](zones::Context& context) {
+      zones::reach(context, {{any_fault}, 1, std::nullopt, [](std::size_t, const zones::Finding&) {}});
+    });
+  }
+  return fault_;
+}
+
+bool Batch::is_reached(const Formula& premise, base::Budget& budget) {
+  bool reached = true;
+  if (premise.kind != Formula::Kind::State) {
+    const Formula never = query::temporal(Formula::Kind::AG, {query::negation(premise)});
+    with_checker({&never, 1}, [&](tctl::Checker& checker) { reached = !checker.holds(never, budget); });
+    return reached;
+  }
+  const auto known = std::ranges::find(premises_, premise.predicate, &std::pair<model::Expr, bool>::first);
+  if (known != premises_.end()) {
+    return known->second;
+  }
+  search({&premise.predicate, 1}, {}, budget, [&](zones::Context& context) {
+    zones::reach(context, {{premise.predicate}, 1, std::nullopt, [&](std::size_t, const zones::Finding& finding) {
+                             reached = finding.kind != zones::Finding::Kind::Unreachable;
+                           }});
+  });
+  note_premise(premise.predicate, reached);
+  return reached;
+}
+
+void Batch::apply_fault_policy(evidence::Answer& answer, base::Budget& budget) {
+  if (!fault(budget)) {
+    return;
+  }
+  answer.trace = evidence::make_trace(network_, *fault_, budget);
+  answer.verdict = network_.fault_policy == model::FaultPolicy::Error ? Verdict::Error : Verdict::Unknown;
+  answer.reason = "the model can fault: " + answer.trace->fault;
+  answer.values.clear();
+}
+
+evidence::Answer Batch::conclude(const query::Query& query, Result result) {
+  evidence::Answer answer = std::move(result.answer);
+  base::Budget budget{options_.limits};
+  const std::optional<Result> failure = failure_of(network_, [&] {
+    if (result.path) {
+      answer.trace = evidence::make_trace(network_, *result.path, budget);
+    }
+    const bool is_decided = answer.verdict == Verdict::Holds || answer.verdict == Verdict::Fails;
+    const bool stands = result.shown_by_finite_run && (!answer.trace || is_finite(*answer.trace));
+    if (is_decided && !stands && !is_about_faults(query)) {
+      apply_fault_policy(answer, budget);
+    }
+  });
+  if (failure) {
+    answer = {.verdict = failure->answer.verdict, .reason = failure->answer.reason, .statistics = answer.statistics};
+  }
+  for (const Formula& premise : answer.verdict == Verdict::Holds ? query.premises : std::vector<Formula>{}) {
+    // A limit that stops this search does not take the verdict back.
+    std::ignore = failure_of(network_, [&] {
+      if (!is_reached(premise, budget)) {
+        answer.warnings.push_back(fmt::format("{} is never reached, so the implication holds vacuously",
+                                              premise.text.empty() ? "the premise" : "'" + premise.text + "'"));
+      }
+    });
+  }
+  answer.name = query.name;
+  answer.formula = query.text;
+  return answer;
+}
+
+} // namespace verify

@@ -1,0 +1,73 @@
+// What the queries of one `check` share: what is known of faults and premises, the fixpoint checker, and the rules
+// by which a result becomes an answer.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "tctl/checker.hpp"
+#include "verify/verify.hpp"
+#include "zones/reach.hpp"
+
+namespace verify {
+
+// An answer before faults are taken into account, and with its path not yet timed.
+struct Result {
+  evidence::Answer answer;
+  std::optional<product::Path> path;
+  bool shown_by_finite_run = false; // If it has a path, only provided that this ends without a loop or a fault.
+};
+
+[[nodiscard]] Result verdict(bool holds);
+[[nodiscard]] Result undecided(evidence::Verdict verdict, std::string reason);
+[[nodiscard]] Result stopwatch_doubt();
+
+// Runs `work`. Whatever stops it becomes a result, which is returned.
+[[nodiscard]] std::optional<Result> failure_of(const model::Network& network, const std::function<void()>& work);
+
+// Every predicate of the query's formulas and measures.
+[[nodiscard]] std::vector<model::Expr> predicates_of(const query::Query& query);
+
+class Batch {
+public:
+  // `for_fixpoints` are the formulas that checker() may be asked about.
+  Batch(const model::Network& network, const Options& options, std::vector<query::Formula> for_fixpoints);
+
+  [[nodiscard]] const model::Network& network() const { return network_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+
+  // Runs forward searches on a product whose tick fits these predicates and times, and returns their counters.
+  base::Statistics search(std::span<const model::Expr> predicates, std::span<const base::Rational> times,
+                          base::Budget& budget, const std::function<void(zones::Context&)>& work);
+
+  // Runs `work` on the shared checker. If that cannot serve all the batch's formulas, it gets one for these alone.
+  void with_checker(std::span<const query::Formula> formulas, const std::function<void(tctl::Checker&)>& work);
+  [[nodiscard]] bool has_timelock(base::Budget& budget);
+
+  void note_premise(const model::Expr& premise, bool is_reached);
+
+  // Times the path, applies the network's policy for faults, and warns of premises that never hold.
+  [[nodiscard]] evidence::Answer conclude(const query::Query& query, Result result);
+
+private:
+  [[nodiscard]] const std::optional<product::Path>& fault(base::Budget& budget);
+  [[nodiscard]] bool is_reached(const query::Formula& premise, base::Budget& budget);
+  void apply_fault_policy(evidence::Answer& answer, base::Budget& budget);
+
+  const model::Network& network_;
+  const Options& options_;
+  std::vector<query::Formula> for_fixpoints_;
+  std::unique_ptr<tctl::Checker> checker_;
+  std::optional<bool> has_timelock_;
+  bool knows_faults_ = false;
+  std::optional<product::Path> fault_;
+  std::vector<std::pair<model::Expr, bool>> premises_;
+};
+
+// The counters of a search that is still running.
+[[nodiscard]] base::Statistics statistics_of(const zones::Counts& counts, const base::Budget& budget);
+
+} // namespace verify

@@ -1,0 +1,80 @@
+#include "verify/findings.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "zones/coverage.hpp"
+
+namespace verify {
+namespace {
+
+using model::VertexKind;
+
+std::string name_of(const model::Vertex& vertex) {
+  return vertex.name.empty() ? "[*]" : vertex.name;
+}
+
+// What follows from another warning gets none of its own: a state inside one that is never entered, or an arrow
+// out of it.
+void add_unused(const model::Actor& actor, base::IdVector<model::VertexId, bool> entered,
+                const std::set<model::ArrowId>& fired, std::vector<evidence::Finding>& findings) {
+  for (const model::ArrowId arrow : fired) {
+    entered[actor.arrows[arrow].target] = true;
+    entered[actor.arrows[arrow].source] = true;
+  }
+  for (std::size_t i = actor.vertices.size(); i-- > 0;) {
+    const auto vertex = static_cast<model::VertexId>(i);
+    if (entered[vertex] && actor.vertices[vertex].parent) {
+      entered[*actor.vertices[vertex].parent] = true;
+    }
+  }
+  for (const model::VertexId id : actor.vertices.ids()) {
+    const model::Vertex& vertex = actor.vertices[id];
+    if (vertex.kind == VertexKind::State && !entered[id] && (!vertex.parent || entered[*vertex.parent])) {
+      findings.push_back({vertex.where, fmt::format("{}.{} is never entered", actor.name, vertex.name)});
+    }
+  }
+  for (const model::ArrowId id : actor.arrows.ids()) {
+    const model::Arrow& arrow = actor.arrows[id];
+    if (!fired.contains(id) && entered[arrow.source]) {
+      const std::string target = arrow.internal ? "" : " --> " + name_of(actor.vertices[arrow.target]);
+      findings.push_back(
+          {arrow.where, fmt::format("{} never fires {}{}{}{}", actor.name, name_of(actor.vertices[arrow.source]),
+                                    target, arrow.label.empty() ? "" : " : ", arrow.label)});
+    }
+  }
+}
+
+} // namespace
+
+std::vector<evidence::Finding> find_unused_and_lost(const model::Network& network, base::Budget& budget) {
+  const model::Outline& outline = network.outline;
+  const product::Product product{network, product::common_tick(network), {.tell = true}};
+  const zones::Coverage coverage = zones::find_coverage(product, budget);
+  base::IdVector<model::ActorId, std::set<model::ArrowId>> fired(outline.actors.size());
+  for (const model::NoteId id : outline.notes.ids()) {
+    const model::Note& note = outline.notes[id];
+    if (coverage.emitted[id] && note.kind == model::NoteKind::Fired && note.arrow) {
+      fired[note.actor].insert(*note.arrow);
+    }
+  }
+  std::vector<evidence::Finding> findings;
+  for (const model::ActorId actor : outline.actors.ids()) {
+    add_unused(outline.actors[actor], coverage.active[actor], fired[actor], findings);
+  }
+  std::set<std::pair<model::ActorId, std::string>> reported;
+  for (const auto& [id, path] : coverage.drops) {
+    const model::Note& note = outline.notes[id];
+    if (reported.emplace(note.actor, note.name).second) {
+      findings.push_back(
+          {note.where,
+           fmt::format("{} can drop the signal {}; if that is intended, write '{} / ignore' under the state",
+                       outline.actors[note.actor].name, note.name, note.name),
+           evidence::make_trace(network, path, budget)});
+    }
+  }
+  return findings;
+}
+
+} // namespace verify

@@ -1,0 +1,13 @@
+// Whatever no forward algorithm answers.
+#pragma once
+
+#include "verify/batch.hpp"
+
+namespace verify {
+
+[[nodiscard]] Result check_by_fixpoints(Batch& batch, const query::Formula& formula, base::Budget& budget);
+
+// Warns if the result of a failed formula is owed to Zeno runs alone.
+void warn_if_only_zeno(Batch& batch, const query::Formula& formula, Result& result, base::Budget& budget);
+
+} // namespace verify

@@ -1,0 +1,121 @@
+#include "verify/verify.hpp"
+
+#include <utility>
+
+#include "model/accesses.hpp"
+#include "verify/extremum.hpp"
+#include "verify/findings.hpp"
+#include "verify/fixpoint.hpp"
+#include "verify/reachability.hpp"
+#include "verify/response.hpp"
+#include "zones/explore.hpp"
+
+namespace verify {
+namespace {
+
+using evidence::Verdict;
+using query::Query;
+
+// The result of a query that needs no search.
+std::optional<Result> refusal(const model::Network& network, const Query& query) {
+  if (query.kind == Query::Kind::Malformed || query.kind == Query::Kind::Unsupported) {
+    return undecided(query.kind == Query::Kind::Malformed ? Verdict::Error : Verdict::Unsupported, query.reason);
+  }
+  if (!network.doubt.empty()) {
+    return undecided(Verdict::Unknown, network.doubt);
+  }
+  for (const model::Expr& predicate : predicates_of(query)) {
+    for (const model::VariableId slot : model::accesses(network, predicate).reads) {
+      if (!network.variables[slot].doubt.empty()) {
+        return undecided(Verdict::Unknown, network.variables[slot].doubt);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Result check_alone(Batch& batch, const Query& query) {
+  base::Budget budget{batch.options().limits};
+  Result result;
+  std::optional<Result> failure = failure_of(batch.network(), [&] {
+    if (query.kind == Query::Kind::Response) {
+      result = measure_response(batch, query, budget);
+    } else if (query.kind != Query::Kind::Truth) {
+      result = measure_extrema(batch, query, budget);
+    } else if (std::optional<Result> forward = check_response(batch, query, budget)) {
+      result = std::move(*forward);
+    } else {
+      result = check_by_fixpoints(batch, query.formula, budget);
+    }
+  });
+  if (failure) {
+    result = std::move(*failure);
+  }
+  result.answer.statistics.seconds = budget.elapsed_seconds();
+  return result;
+}
+
+} // namespace
+
+Results check(const model::Network& network, std::span<const Query> queries, const Options& options) {
+  std::vector<std::pair<std::size_t, Result>> refused;
+  std::vector<Reachability> reachabilities;
+  std::vector<std::size_t> shared;
+  std::vector<std::size_t> alone;
+  std::vector<query::Formula> for_fixpoints;
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    const Query& query = queries[i];
+    if (std::optional<Result> result = refusal(network, query)) {
+      refused.emplace_back(i, std::move(*result));
+    } else if (std::optional<Reachability> question = as_reachability(network, query)) {
+      reachabilities.push_back(std::move(*question));
+      shared.push_back(i);
+    } else {
+      alone.push_back(i);
+      for_fixpoints.push_back(query.kind == Query::Kind::Response ? always_answered(query) : query.formula);
+    }
+  }
+
+  Batch batch{network, options, std::move(for_fixpoints)};
+  Results results{std::vector<evidence::Answer>(queries.size()), {}};
+  const auto answer = [&](std::size_t i, Result result) {
+    results.answers[i] = batch.conclude(queries[i], std::move(result));
+    if (options.on_answer) {
+      options.on_answer(i, results.answers[i]);
+    }
+  };
+  for (auto& [i, result] : refused) {
+    answer(i, std::move(result));
+  }
+  check_reachability(batch, reachabilities,
+                     [&](std::size_t i, Result result) { answer(shared[i], std::move(result)); });
+  for (const std::size_t i : alone) {
+    answer(i, check_alone(batch, queries[i]));
+  }
+  if (options.coverage) {
+    base::Budget budget{options.limits};
+    if (const auto failure = failure_of(network, [&] { results.findings = find_unused_and_lost(network, budget); })) {
+      results.findings = {{.message = "unused states and lost signals are not listed: " + failure->answer.reason}};
+    }
+  }
+  return results;
+}
+
+evidence::Exploration explore(const model::Network& network, const Options& options) {
+  base::Budget budget{options.limits};
+  const product::Product product{network, product::common_tick(network)};
+  const zones::Census census = zones::take_census(product, budget);
+  evidence::Exploration exploration{.discrete_states = std::to_string(census.discrete_states),
+                                    .stored_zones = census.stored_zones,
+                                    .visited_zones = census.visited_zones,
+                                    .stopped_because = census.stopped_because,
+                                    .statistics = {"forward reachability", budget.elapsed_seconds(), {}}};
+  if (census.reaches_fault) {
+    Batch batch{network, options, {}};
+    evidence::Answer answer = batch.conclude({}, verdict(true));
+    exploration.fault = {.message = std::move(answer.reason), .trace = std::move(answer.trace)};
+  }
+  return exploration;
+}
+
+} // namespace verify

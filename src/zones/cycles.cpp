@@ -1,0 +1,115 @@
+#include "zones/cycles.hpp"
+
+#include <cstring>
+
+namespace zones {
+
+std::optional<Lasso> CycleFinder::find(Key key, const std::byte* zone, const std::function<bool(Key)>& allowed,
+                                       std::uint64_t give_up_at) {
+  while (!stack_.empty()) {
+    pop();
+  }
+  // A step that changes nothing gives the root its signature.
+  Mover& mover = abstraction_.mover;
+  const StateId root = exhausted_.find(key, product::StateTable::hash(key));
+  const dbm::Shape& root_shape = exhausted_.shape(exhausted_[root]);
+  mover.set_source(root_shape);
+  mover.set_guard({});
+  mover.set_target(root_shape, {});
+  if (mover.move(zone)) {
+    push(root, 0);
+  }
+  while (!stack_.empty() && visited_ < give_up_at) {
+    const Node node = stack_.back();
+    if (is_exhausted(node)) {
+      pop();
+    } else if (node.on_path) {
+      exhausted_.insert(exhausted_[node.state], shape(node), Handle::None, [](Handle) {});
+      pop();
+    } else if (std::optional<Lasso> lasso = close_loop()) {
+      return lasso;
+    } else {
+      stack_.back().on_path = true;
+      on_path_[node.state].push_back(stack_.size() - 1);
+      expand(node, allowed);
+      budget_.report("zones searched for cycles", ++visited_);
+      budget_.poll();
+    }
+  }
+  return std::nullopt;
+}
+
+void CycleFinder::push(StateId state, std::size_t step) {
+  Node node{.state = state, .step = step};
+  const dbm::Shape& own = shape(node);
+  dbm::Workspace& workspace = abstraction_.mover.workspace();
+  node.block = heap_.allocate(own.zone_bytes() + own.signature_bytes());
+  std::memcpy(heap_[node.block], workspace.zone(), own.zone_bytes());
+  std::memcpy(signature(node), workspace.signature(), own.signature_bytes());
+  stack_.push_back(node);
+}
+
+void CycleFinder::pop() {
+  const Node node = stack_.back();
+  stack_.pop_back();
+  heap_.release(node.block, shape(node).zone_bytes() + shape(node).signature_bytes());
+  if (node.on_path) {
+    const auto places = on_path_.find(node.state);
+    places->second.pop_back();
+    if (places->second.empty()) {
+      on_path_.erase(places);
+    }
+  }
+}
+
+void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allowed) {
+  Mover& mover = abstraction_.mover;
+  const std::byte* zone = heap_[node.block];
+  const std::span<const product::Step> steps = abstraction_.system.steps(exhausted_.keys()[node.state]);
+  mover.set_source(shape(node));
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    const Key target = steps[i].target;
+    if (!abstraction_.system.is_pending(target)) {
+      continue;
+    }
+    mover.set_guard(steps[i].guard);
+    if (mover.admits(zone) && allowed(target)) {
+      const StateId state = exhausted_.find(target, product::StateTable::hash(target));
+      mover.set_target(exhausted_.shape(exhausted_[state]), steps[i].updates);
+      if (mover.move(zone)) {
+        push(state, i);
+      }
+    }
+  }
+}
+
+bool CycleFinder::is_exhausted(const Node& node) {
+  std::memcpy(abstraction_.mover.workspace().signature(), signature(node), shape(node).signature_bytes());
+  return exhausted_.covers(exhausted_[node.state], shape(node));
+}
+
+std::optional<Lasso> CycleFinder::close_loop() {
+  const Node& last = stack_.back();
+  const auto places = on_path_.find(last.state);
+  if (places == on_path_.end()) {
+    return std::nullopt;
+  }
+  const dbm::Bucket newest{signature(last), 1, 0, shape(last).signature_bytes()};
+  for (const std::size_t place : places->second) {
+    std::uint32_t ignored = 0;
+    if (abstraction_.mover.kernels().scan(newest, signature(stack_[place]), &ignored) != dbm::Kernels::is_covered) {
+      continue;
+    }
+    Lasso lasso;
+    for (std::size_t i = 1; i < stack_.size(); ++i) {
+      if (stack_[i].on_path || i + 1 == stack_.size()) {
+        lasso.steps.push_back(stack_[i].step);
+        lasso.loop_start += i <= place ? 1 : 0;
+      }
+    }
+    return lasso;
+  }
+  return std::nullopt;
+}
+
+} // namespace zones

@@ -1,0 +1,203 @@
+#include "zones/reach.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/override.hpp"
+
+namespace zones {
+namespace {
+
+// Each costs a replay. The first few are tried, and after them ever fewer.
+bool is_worth_confirming(std::uint64_t attempt) {
+  return attempt <= 16 || (attempt & (attempt - 1)) == 0;
+}
+
+std::ptrdiff_t length(const product::Path& path) {
+  return std::ranges::count_if(path.moves,
+                               [](const product::Move& move) { return std::holds_alternative<product::Take>(move); });
+}
+
+struct Progress {
+  bool settled = false;
+  bool may_hide_deadlock = false;
+  std::uint64_t attempts = 0; // Meetings that needed confirming.
+};
+
+class Reacher : public Visitor {
+public:
+  Reacher(Context& context, const Reach& task, std::uint64_t pause_at = UINT64_MAX, Order order = Order::Adaptive)
+      : context_{context}, task_{task}, order_{order}, pause_at_{pause_at},
+        approximate_{context.product.network().has_stopwatches()}, progress_(task.goals.size()) {}
+
+  void run() {
+    if (!pass(false)) {
+      return;
+    }
+    for (const bool exact : {false, true}) {
+      for (std::size_t goal = 0; goal < progress_.size(); ++goal) {
+        if (!progress_[goal].settled && (exact ? goal < task_.needed : !progress_[goal].may_hide_deadlock)) {
+          const bool unconfirmed = approximate_ && progress_[goal].attempts > 0;
+          settle(goal, {unconfirmed ? Finding::Kind::Unconfirmed : Finding::Kind::Unreachable});
+        }
+      }
+      if (!exact && (open_needed_ == 0 || !pass(true))) {
+        return;
+      }
+    }
+  }
+
+  bool expand(const Expansion& expansion) override {
+    context_.note_fault(*search_, expansion);
+    tester_->begin(expansion);
+    // What reads no clock is the same for every zone of a state.
+    const std::size_t count = expansion.is_first || approximate_ ? cases_.size() : timed_cases_;
+    const product::Word* state = expansion.key.data();
+    bool settled_any = false;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (filters_[i].match(state) && !progress_[cases_[i].goal].settled) {
+        settled_any |= test(cases_[i], expansion);
+      }
+    }
+    if (settled_any) {
+      drop_settled_cases();
+    }
+    return open_needed_ > 0;
+  }
+
+private:
+  // A goal that is a disjunction is tested part by part, since each part may have a quick filter of its own.
+  struct Case {
+    std::size_t goal = 0;
+    Goal test;
+  };
+
+  bool pass(bool exact) {
+    Observation observation{.exact_when_stuck = exact};
+    exact_ = exact;
+    open_needed_ = 0;
+    cases_.clear();
+    for (std::size_t goal = 0; goal < progress_.size(); ++goal) {
+      if (progress_[goal].settled) {
+        continue;
+      }
+      progress_[goal].attempts = 0;
+      open_needed_ += goal < task_.needed ? 1 : 0;
+      const model::Expr& predicate = observation.goals.emplace_back(model::push_negations(task_.goals[goal]));
+      const bool splits = model::is_inert(predicate) && !model::contains(predicate, model::Op::Faulted);
+      for (const model::Expr& part : splits ? model::parts(predicate, model::Op::Or) : std::vector{predicate}) {
+        cases_.push_back({goal, {context_.product, part}});
+      }
+    }
+    drop_settled_cases();
+    bool complete = false;
+    with_abstraction(context_.product, observation, [&](Abstraction& abstraction) {
+      Search search{abstraction, {.initial = task_.initial, .order = order_, .paths = true}, context_.budget};
+      GoalTester tester{abstraction};
+      const base::Override running{context_.running, static_cast<const Search*>(&search)};
+      search_ = &search;
+      tester_ = &tester;
+      complete = search.run(*this, pause_at_);
+      context_.counts = context_.counts + search.counts();
+    });
+    context_.is_complete |= complete && !task_.initial;
+    return complete;
+  }
+
+  void drop_settled_cases() {
+    std::erase_if(cases_, [&](const Case& item) { return progress_[item.goal].settled; });
+    const auto is_timed = [](const Case& item) { return model::depends_on_clocks(item.test.predicate().expr()); };
+    timed_cases_ = cases_.size() - std::ranges::stable_partition(cases_, is_timed).size();
+    filters_.clear();
+    for (const Case& item : cases_) {
+      filters_.push_back(item.test.predicate().filter());
+    }
+  }
+
+  bool test(const Case& item, const Expansion& expansion) {
+    Progress& progress = progress_[item.goal];
+    try {
+      for (const Meeting& meeting : tester_->meetings(item.test)) {
+        const bool certain = !approximate_ && !meeting.from_federation;
+        if (certain && item.goal >= task_.needed) {
+          settle(item.goal, {Finding::Kind::Reached});
+          return true;
+        }
+        if (!certain && !is_worth_confirming(++progress.attempts) && (approximate_ || (meeting.is_stuck && !exact_))) {
+          continue;
+        }
+        product::Path path = search_->path(meeting.zone.node);
+        end_at(path, meeting.piece, task_.goals[item.goal]);
+        if (certain || context_.confirm(path)) {
+          settle(item.goal, {Finding::Kind::Reached, shortened(item.goal, std::move(path))});
+          return true;
+        }
+      }
+    } catch (const model::Fault& fault) {
+      settle(item.goal, {Finding::Kind::Faulted, search_->path(expansion.zones.front().node),
+                         fault.describe(context_.product.network())});
+      return true;
+    }
+    progress.may_hide_deadlock |= tester_->met_stuck_valuations();
+    return false;
+  }
+
+  // A search that left breadth-first order may have come a long way round. All the attempts to do better cost at
+  // most as much as the search itself, and a little.
+  product::Path shortened(std::size_t goal, product::Path path) {
+    constexpr std::uint64_t free_zones = 50'000;
+    const std::uint64_t allowance = free_zones + search_->counts().visited / 2;
+    if (search_->is_breadth_first() || spent_shortening_ >= allowance) {
+      return path;
+    }
+    Context side{context_.product, context_.budget, context_.confirm};
+    const Reach task{{task_.goals[goal]}, 1, task_.initial, [&](std::size_t, Finding finding) {
+                       if (finding.kind == Finding::Kind::Reached && length(*finding.path) < length(path)) {
+                         path = std::move(*finding.path);
+                       }
+                     }};
+    Reacher{side, task, allowance - spent_shortening_, Order::BreadthFirst}.run();
+    spent_shortening_ += side.counts.visited;
+    return path;
+  }
+
+  void settle(std::size_t goal, Finding finding) {
+    progress_[goal].settled = true;
+    open_needed_ -= goal < task_.needed ? 1 : 0;
+    task_.on_finding(goal, std::move(finding));
+  }
+
+  Context& context_;
+  const Reach& task_;
+  Order order_;
+  std::uint64_t pause_at_;
+  bool approximate_;
+  bool exact_ = false;
+  std::vector<Progress> progress_;
+  std::size_t open_needed_ = 0;
+  std::vector<Case> cases_; // Those that read clocks come first.
+  std::size_t timed_cases_ = 0;
+  std::vector<product::Bits> filters_;
+  std::uint64_t spent_shortening_ = 0;
+  Search* search_ = nullptr;
+  GoalTester* tester_ = nullptr;
+};
+
+} // namespace
+
+void Context::note_fault(const Search& search, const Expansion& expansion) {
+  if (!fault && product.layout().fault(expansion.key) != model::FaultKind::None) {
+    fault = search.path(expansion.zones.front().node);
+  }
+}
+
+Counts Context::counts_so_far() const {
+  return running == nullptr ? counts : counts + running->counts();
+}
+
+void reach(Context& context, const Reach& task) {
+  Reacher{context, task}.run();
+}
+
+} // namespace zones

@@ -1,0 +1,277 @@
+#include "zones/requests.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "zones/cycles.hpp"
+
+namespace zones {
+namespace {
+
+using Kind = RequestOutcome::Kind;
+using Arc = std::pair<std::uint32_t, std::uint32_t>;
+
+constexpr std::uint64_t max_failed_replays = 32;
+
+// The nodes from which a cycle can be reached: what is left when those without successors are removed, repeatedly.
+std::vector<bool> reaching_cycles(std::size_t nodes, const std::vector<Arc>& arcs) {
+  std::vector<std::uint32_t> successors(nodes);
+  std::vector<std::size_t> first_into(nodes + 1);
+  for (const auto& [from, to] : arcs) {
+    ++successors[from];
+    ++first_into[to];
+  }
+  std::partial_sum(first_into.begin(), first_into.end(), first_into.begin());
+  std::vector<std::uint32_t> sources(arcs.size());
+  for (const auto& [from, to] : arcs) {
+    sources[--first_into[to]] = from;
+  }
+  std::vector<bool> remains(nodes, true);
+  std::vector<std::uint32_t> sinks;
+  for (std::uint32_t node = 0; node < nodes; ++node) {
+    if (successors[node] == 0) {
+      sinks.push_back(node);
+    }
+  }
+  while (!sinks.empty()) {
+    const std::uint32_t node = sinks.back();
+    sinks.pop_back();
+    remains[node] = false;
+    for (std::size_t i = first_into[node]; i < first_into[node + 1]; ++i) {
+      if (--successors[sources[i]] == 0) {
+        sinks.push_back(sources[i]);
+      }
+    }
+  }
+  return remains;
+}
+
+class Follower : public Visitor {
+public:
+  Follower(Context& context, const Following& task, Abstraction& abstraction)
+      : context_{context}, task_{task}, abstraction_{abstraction}, system_{abstraction.system},
+        search_{abstraction, {.paths = true, .report_steps = true}, context.budget}, tester_{abstraction},
+        cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
+        clock_{observer_clock(context.product.network())}, approximate_{context.product.network().has_stopwatches()} {}
+
+  RequestOutcome run() {
+    constexpr std::uint64_t first_pause = 64;
+    bool complete = false;
+    for (std::uint64_t pause = first_pause; !complete && !decided_; pause *= 4) {
+      complete = search_.run(*this, task_.seek_loops_early ? pause : UINT64_MAX);
+      if (!complete && !decided_ && latest_pending_ && outcome_.kind != Kind::ZenoLoop) {
+        seek_loop(*latest_pending_, [](Key) { return true; }, cycles_.visited() + first_pause + pause / 32);
+      }
+    }
+    context_.is_complete |= complete;
+    if (!decided_) {
+      conclude();
+    }
+    context_.counts = context_.counts + search_.counts();
+    context_.counts.visited += cycles_.visited();
+    return std::move(outcome_);
+  }
+
+  bool expand(const Expansion& expansion) override {
+    context_.note_fault(search_, expansion);
+    if (!system_.is_pending(expansion.key)) {
+      outcome_.triggered = outcome_.triggered || system_.is_trigger(system_.state_of(expansion.key));
+      return true;
+    }
+    outcome_.triggered = true;
+    latest_pending_ = expansion.state;
+    if (task_.request.horizon) {
+      measure(expansion);
+    }
+    if (!decided_ && expansion.shape.delays && waits_for_ever(expansion)) {
+      product::Path path = search_.path(expansion.zones.front().node);
+      path.ending = product::Ending::EndlessDelay;
+      decide_if_real(Kind::Unanswered, std::move(path), approximate_);
+    }
+    if (!decided_ && (expansion.is_first || may_be_stuck_)) {
+      seek_deadlock(expansion);
+    }
+    return !decided_;
+  }
+
+  void take(const Expansion& from, std::size_t step, StateId target, NodeId /*node*/) override {
+    if (system_.is_pending(from.key) && system_.is_pending(from.steps[step].target)) {
+      arcs_.emplace_back(base::index(from.state), base::index(target));
+    }
+  }
+
+private:
+  [[nodiscard]] bool waits_for_ever(const Expansion& expansion) {
+    if (!expansion.shape.has_stopped) {
+      return !expansion.shape.has_invariant;
+    }
+    const product::Timing& timing = system_.timing(expansion.key);
+    return std::ranges::all_of(timing.invariant, [&](const product::Constraint& constraint) {
+      return std::ranges::find(timing.stopped, constraint.left) != timing.stopped.end();
+    });
+  }
+
+  bool replays(const product::Path& path) {
+    if (failed_replays_ < max_failed_replays && context_.confirm(path)) {
+      return true;
+    }
+    ++failed_replays_;
+    return false;
+  }
+
+  void decide_if_real(Kind kind, product::Path path, bool needs_replay) {
+    if (needs_replay && !replays(path)) {
+      unconfirmed_ = unconfirmed_ || approximate_;
+      return;
+    }
+    decided_ = true;
+    outcome_.kind = kind;
+    outcome_.path = std::move(path);
+  }
+
+  [[nodiscard]] product::Path path_past(NodeId node, product::Ticks time, bool strict) const {
+    product::Path path = search_.path(node);
+    end_at(path, {{model::zero_clock, clock_, -time, strict}}, model::negation(task_.request.answer));
+    return path;
+  }
+
+  void measure(const Expansion& expansion) {
+    const product::Ticks horizon = *task_.request.horizon;
+    abstraction_.mover.set_guard({});
+    for (const ZoneRef& zone : expansion.zones) {
+      const dbm::Bound age = abstraction_.mover.ceiling(zone.zone, clock_);
+      if (age > dbm::Bound{horizon, task_.late_at_horizon} && !decided_) {
+        decide_if_real(Kind::Late, path_past(zone.node, horizon, !task_.late_at_horizon), approximate_);
+      } else if (!outcome_.longest || age > *outcome_.longest) {
+        outcome_.longest = age;
+        oldest_ = {expansion.state, zone.node};
+      }
+    }
+  }
+
+  void seek_deadlock(const Expansion& expansion) {
+    tester_.begin(expansion);
+    for (const Meeting& meeting : tester_.meetings(stuck_)) {
+      if (decided_ || failed_replays_ >= max_failed_replays) {
+        break;
+      }
+      product::Path path = search_.path(meeting.zone.node);
+      path.moves.emplace_back(product::Require{meeting.piece});
+      path.ending = product::Ending::Deadlock;
+      decide_if_real(Kind::Unanswered, std::move(path), true);
+    }
+    may_be_stuck_ |= tester_.met_stuck_valuations();
+  }
+
+  void seek_loop(StateId state, const std::function<bool(Key)>& allowed, std::uint64_t give_up_at) {
+    const Key key = search_.keys()[state];
+    for (const ZoneRef& root : search_.stored_zones(state)) {
+      const std::optional<Lasso> lasso = cycles_.find(key, root.zone, allowed, give_up_at);
+      if (!lasso) {
+        continue;
+      }
+      product::Path path = search_.path(root.node);
+      std::vector<product::Word> here{key.begin(), key.end()};
+      for (std::size_t i = 0; i < lasso->steps.size(); ++i) {
+        path.loop_start = i == lasso->loop_start ? path.moves.size() : path.loop_start;
+        system_.advance(here, lasso->steps[i], path.moves);
+      }
+      path.ending = product::Ending::Loop;
+      if (context_.confirm(path)) {
+        decide_if_real(Kind::Unanswered, std::move(path), false);
+        return;
+      }
+      path.ending = product::Ending::ZenoLoop;
+      unconfirmed_ = unconfirmed_ || (approximate_ && !context_.confirm(path));
+      outcome_.kind = Kind::ZenoLoop;
+      outcome_.path = std::move(path);
+      decided_ = task_.stop_at_zeno_loop && !unconfirmed_;
+      return;
+    }
+  }
+
+  // What a smaller zone can do, the one that covers it can, so the stored zones are all the roots needed.
+  void seek_loops_everywhere() {
+    const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs_);
+    const auto allowed = [&](Key key) {
+      const std::optional<StateId> state = search_.keys().find(key);
+      return state && may_loop[base::index(*state)];
+    };
+    for (std::size_t state = 0; state < may_loop.size() && outcome_.kind == Kind::Answered; ++state) {
+      if (may_loop[state]) {
+        seek_loop(static_cast<StateId>(state), allowed, UINT64_MAX);
+      }
+    }
+  }
+
+  // The run to the oldest request, and on to its answer if that can come at that very time.
+  void trace_longest() {
+    const dbm::Bound age = *outcome_.longest;
+    const product::Constraint as_old{model::zero_clock, clock_, (age.is_strict() ? 1 : 0) - age.constant(),
+                                     age.is_strict()};
+    const Key key = search_.keys()[oldest_.first];
+    product::Path path = search_.path(oldest_.second);
+    path.moves.emplace_back(product::Require{{as_old}});
+    for (std::size_t step = 0; step < system_.steps(key).size(); ++step) {
+      std::vector<product::Word> target{key.begin(), key.end()};
+      product::Path answered = path;
+      system_.advance(target, step, answered.moves);
+      answered.moves.back() = product::Mark{.claim = task_.request.answer};
+      if (!system_.is_pending(target) && context_.product.layout().fault(target) == model::FaultKind::None &&
+          context_.confirm(answered)) {
+        outcome_.longest_path = std::move(answered);
+        return;
+      }
+    }
+    unconfirmed_ = unconfirmed_ || (approximate_ && !context_.confirm(path));
+    outcome_.longest_path = std::move(path);
+  }
+
+  void conclude() {
+    if (outcome_.kind == Kind::Answered) {
+      seek_loops_everywhere();
+    }
+    if (decided_) {
+      return;
+    }
+    if (outcome_.longest && task_.trace_longest && !unconfirmed_) {
+      trace_longest();
+    }
+    if (unconfirmed_) {
+      outcome_.kind = Kind::Unconfirmed;
+    } else if (may_be_stuck_ && outcome_.kind == Kind::Answered) {
+      outcome_.kind = Kind::MayBeStuck;
+    }
+  }
+
+  Context& context_;
+  const Following& task_;
+  Abstraction& abstraction_;
+  System& system_;
+  Search search_;
+  GoalTester tester_;
+  CycleFinder cycles_;
+  Goal stuck_;
+  model::ClockId clock_;
+  bool approximate_;
+  RequestOutcome outcome_;
+  std::vector<Arc> arcs_; // Between pending states.
+  std::optional<StateId> latest_pending_;
+  std::pair<StateId, NodeId> oldest_;
+  std::uint64_t failed_replays_ = 0;
+  bool decided_ = false;
+  bool unconfirmed_ = false;
+  bool may_be_stuck_ = false;
+};
+
+} // namespace
+
+RequestOutcome follow_requests(Context& context, const Following& task) {
+  RequestOutcome outcome;
+  with_abstraction(context.product, {.request = task.request},
+                   [&](Abstraction& abstraction) { outcome = Follower{context, task, abstraction}.run(); });
+  return outcome;
+}
+
+} // namespace zones

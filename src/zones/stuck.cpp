@@ -1,0 +1,115 @@
+#include "zones/stuck.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+
+namespace zones {
+
+using product::Constraint;
+
+dbm::Zone to_zone(std::span<const Constraint> constraints, std::size_t clocks) {
+  dbm::Zone zone = dbm::Zone::universe(clocks);
+  for (const Constraint& constraint : constraints) {
+    zone.constrain({base::index(constraint.left), base::index(constraint.right), bound_of(constraint)});
+  }
+  return zone;
+}
+
+product::Conjunction to_constraints(const dbm::Zone& zone) {
+  product::Conjunction result;
+  for (const auto& [left, right, bound] : zone.constraints()) {
+    result.push_back(
+        {static_cast<model::ClockId>(left), static_cast<model::ClockId>(right), bound.constant(), bound.is_strict()});
+  }
+  return result;
+}
+
+bool StuckValuations::set_enabling(const product::Step& step) {
+  enabling_.assign(step.guard.begin(), step.guard.end());
+  if (!product::add_precondition(system_.timing(step.target).invariant, step.updates, enabling_)) {
+    return false;
+  }
+  std::erase_if(enabling_, [&](const Constraint& c) {
+    return c.right == model::zero_clock && invariant_of_[base::index(c.left)] <= bound_of(c);
+  });
+  return true;
+}
+
+// Waiting ends where some clock meets its bound. So it is enough that for each such clock a step is possible there.
+bool StuckValuations::is_plainly_never_stuck(std::span<const product::Step> steps) {
+  const bool can_wait = !timing_.urgent && timing_.stopped.empty();
+  blocked_.clear();
+  for (const Constraint& constraint : timing_.invariant) {
+    blocked_.push_back(constraint.left);
+  }
+  // Steps without a guard are the likeliest to settle it.
+  for (const bool guarded : {false, true}) {
+    for (const product::Step& step : steps) {
+      if (step.guard.empty() == guarded || !set_enabling(step)) {
+        continue;
+      }
+      if (enabling_.empty()) {
+        return true;
+      }
+      if (!can_wait ||
+          std::ranges::any_of(enabling_, [](const Constraint& c) { return c.left != model::zero_clock; })) {
+        continue;
+      }
+      const model::ClockId clock = enabling_.front().right;
+      if (std::ranges::all_of(enabling_, [&](const Constraint& c) {
+            return c.right == clock && bound_of(c) + invariant_of_[base::index(clock)] >= dbm::Bound::zero();
+          })) {
+        std::erase(blocked_, clock);
+      }
+      if (blocked_.empty()) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+dbm::Federation StuckValuations::find(const Expansion& expansion) {
+  if (system_.product().layout().fault(expansion.key) != model::FaultKind::None) {
+    return {};
+  }
+  for (const Constraint& constraint : timing_.invariant) {
+    invariant_of_[base::index(constraint.left)] = dbm::Bound::infinity();
+  }
+  timing_ = system_.timing(expansion.key);
+  for (const Constraint& constraint : timing_.invariant) {
+    dbm::Bound& bound = invariant_of_[base::index(constraint.left)];
+    bound = std::min(bound, bound_of(constraint));
+  }
+  if (is_plainly_never_stuck(expansion.steps)) {
+    return {};
+  }
+  const dbm::Zone invariant = to_zone(timing_.invariant, system_.clocks());
+  dbm::Federation stuck{invariant};
+  for (const product::Step& step : expansion.steps) {
+    if (!set_enabling(step)) {
+      continue;
+    }
+    dbm::Zone possible = to_zone(enabling_, system_.clocks());
+    if (!possible.intersect(invariant)) {
+      continue;
+    }
+    if (!timing_.urgent) {
+      if (std::ranges::any_of(timing_.stopped, [&](model::ClockId clock) {
+            return std::ranges::any_of(possible.constraints(), [&](const dbm::Constraint& c) {
+              return c.left == base::index(clock) || c.right == base::index(clock);
+            });
+          })) {
+        throw base::Unsupported{"whether a state is a deadlock depends on a stopwatch that stands still"};
+      }
+      possible.down();
+    }
+    if (!stuck.subtract(possible)) {
+      break;
+    }
+  }
+  return stuck;
+}
+
+} // namespace zones

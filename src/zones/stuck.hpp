@@ -1,0 +1,33 @@
+// The valuations of a discrete state from which no step is possible, now or after any delay.
+#pragma once
+
+#include <vector>
+
+#include "dbm/federation.hpp"
+#include "zones/search.hpp"
+
+namespace zones {
+
+[[nodiscard]] dbm::Zone to_zone(std::span<const product::Constraint> constraints, std::size_t clocks);
+[[nodiscard]] product::Conjunction to_constraints(const dbm::Zone& zone);
+
+class StuckValuations {
+public:
+  explicit StuckValuations(System& system) : system_{system}, invariant_of_(system.clocks()) {}
+
+  // Within the invariant. The answer is usually none, and then it is found without zones.
+  // Throws base::Unsupported if it cannot tell because a stopwatch stands still.
+  [[nodiscard]] dbm::Federation find(const Expansion& expansion);
+
+private:
+  [[nodiscard]] bool set_enabling(const product::Step& step);
+  [[nodiscard]] bool is_plainly_never_stuck(std::span<const product::Step> steps);
+
+  System& system_;
+  product::Timing timing_;
+  std::vector<dbm::Bound> invariant_of_; // For each clock.
+  product::Conjunction enabling_;        // Of one step, without what the invariant implies.
+  std::vector<model::ClockId> blocked_;
+};
+
+} // namespace zones

@@ -87,6 +87,10 @@ std::string json_text(const Json& value) {
   return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string valid_utf8(std::string_view text) {
+  return Json::parse(json_text(text)).get<std::string>();
+}
+
 std::string check_json(const Report& report) {
   const model::Network& network = report.network;
   Json json{{"gnomon", version()}, {"model", report.model}};

@@ -31,6 +31,10 @@ std::string_view verdict_name(Verdict verdict) {
   return names.at(base::index(verdict));
 }
 
+std::string_view verdict_label(const evidence::Answer& answer) {
+  return answer.verdict == Verdict::Holds && !answer.values.empty() ? "value" : verdict_name(answer.verdict);
+}
+
 std::string title(const evidence::Answer& answer) {
   return one_line(answer.name.empty() ? answer.formula : answer.name + ": " + answer.formula);
 }

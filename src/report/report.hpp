@@ -14,6 +14,7 @@ namespace report {
 struct Report {
   const model::Network& network;
   std::string model; // The name of its file.
+  std::string hash;
   std::span<const std::string> arguments;
   std::span<const syntax::Diagnostic> warnings;
   std::span<const evidence::Answer> answers;
@@ -23,6 +24,9 @@ struct Report {
 
 // "holds", "fails", ...
 [[nodiscard]] std::string_view verdict_name(evidence::Verdict verdict);
+
+// As verdict_name, but "value" for a query that got one.
+[[nodiscard]] std::string_view verdict_label(const evidence::Answer& answer);
 
 // "name: formula", on one line.
 [[nodiscard]] std::string title(const evidence::Answer& answer);

@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include "report/layout.hpp"
-#include "report/time_unit.hpp"
 
 namespace report {
 namespace {
@@ -85,10 +84,10 @@ public:
   Teller(const model::Network& network, const evidence::Trace& trace)
       : network_{network}, actors_{network.outline.actors}, moments_{trace.moments} {}
 
-  std::vector<Scene> scenes() {
+  std::vector<Scene> scenes(const TimeUnit& unit) {
     for (now_ = 0; now_ < moments_.size(); ++now_) {
       const Moment& moment = moments_[now_];
-      scenes_.push_back({.mark = one_line(moment.mark)});
+      scenes_.push_back({.time = unit.text(moment.time), .mark = one_line(moment.mark)});
       for (const product::EmittedNote& emitted : moment.notes) {
         add_note(network_.outline.notes[emitted.note], emitted);
       }
@@ -101,7 +100,6 @@ public:
         deed.transition = transition_text(deed);
       }
     }
-    add_times();
     return std::move(scenes_);
   }
 
@@ -172,12 +170,14 @@ private:
     case NoteKind::Lost:
       return send(note, Message::Kind::Lost, text, "the link loses");
     case NoteKind::Called:
+      current_deed(note.actor).suspends = true;
       return send(note, Message::Kind::Call, text, "calls");
     case NoteKind::Returned:
       return send(note, Message::Kind::Return, text, "returns from");
     case NoteKind::Dropped:
       return current_deed(note.actor).effects.push_back("drops " + text);
     case NoteKind::Suspended:
+      current_deed(note.actor).suspends = true;
       return current_deed(note.actor).effects.push_back("busy: " + text);
     }
   }
@@ -281,14 +281,6 @@ private:
     return chains.empty() ? "→ " + names(actor, entered) : fmt::format("{} ({})", join(chains), names(actor, entered));
   }
 
-  // One unit for the whole story, so that its times can be compared at a glance.
-  void add_times() {
-    const TimeUnit unit = TimeUnit::fitting(network_, moments_.empty() ? "0" : moments_.back().time);
-    for (std::size_t i = 0; i < scenes_.size(); ++i) {
-      scenes_[i].time = unit.text(moments_[i].time);
-    }
-  }
-
   const model::Network& network_;
   const base::IdVector<ActorId, model::Actor>& actors_;
   const std::vector<Moment>& moments_;
@@ -301,7 +293,8 @@ private:
 } // namespace
 
 Story tell(const model::Network& network, const evidence::Trace& trace) {
-  Story story{.scenes = Teller{network, trace}.scenes(), .ending = ending_text(trace)};
+  const TimeUnit unit = TimeUnit::fitting(network, trace.moments.back().time);
+  Story story{.unit = unit, .scenes = Teller{network, trace}.scenes(unit), .ending = ending_text(trace)};
   if (trace.ending == product::Ending::Loop || trace.ending == product::Ending::ZenoLoop) {
     story.loop_start = trace.loop_start;
   }

@@ -8,6 +8,7 @@
 
 #include "evidence/trace.hpp"
 #include "model/network.hpp"
+#include "report/time_unit.hpp"
 
 namespace report {
 
@@ -20,6 +21,7 @@ struct Deed {
   std::string transition;           // Such as "Idle → Busy".
   std::vector<std::string> sends;   // Such as "lower to gate"; each is also a Message.
   std::vector<std::string> effects; // Changed values, and whatever else happened.
+  bool suspends = false;            // The actor is busy from here until it resumes.
   bool routine = false;             // An arrival that the next step tells as well, by taking it from the queue.
 };
 
@@ -44,6 +46,7 @@ struct Scene {
 };
 
 struct Story {
+  TimeUnit unit; // One for all scenes, so that their times can be compared at a glance.
   std::vector<Scene> scenes;
   std::optional<std::size_t> loop_start;
   std::string ending; // Empty if the run simply stops.

@@ -60,8 +60,7 @@ std::string diagnostic_text(Severity severity, const syntax::Diagnostic& diagnos
 
 std::string answer_text(const model::Network& network, const evidence::Answer& answer, const Style& style) {
   const bool has_value = !answer.values.empty();
-  const bool shows_value = has_value && answer.verdict == evidence::Verdict::Holds;
-  const std::string verdict = fmt::format("{:<7}", shows_value ? "value" : verdict_name(answer.verdict));
+  const std::string verdict = fmt::format("{:<7}", verdict_label(answer));
   std::string text = fmt::format("{} {}{}\n", style.paint(verdict_ink(answer.verdict), verdict), title(answer),
                                  has_value ? " = " + style.paint(Ink::Bold, values_text(network, answer)) : "");
   if (!answer.reason.empty()) {

@@ -116,9 +116,6 @@ std::string table(const std::vector<Row>& rows, const Style& style) {
 } // namespace
 
 std::string trace_text(const model::Network& network, const evidence::Trace& trace, const Style& style) {
-  if (trace.moments.empty()) {
-    return {};
-  }
   const Story story = tell(network, trace);
   std::string text = wrapped("  from  ", states(network, trace.moments.front()));
   text += table(rows_of(network, story), style);

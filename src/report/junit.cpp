@@ -1,0 +1,54 @@
+#include "report/junit.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "report/layout.hpp"
+#include "report/markup.hpp"
+#include "report/text.hpp"
+
+namespace report {
+namespace {
+
+using evidence::Answer;
+using evidence::Verdict;
+
+std::string test_case(const Report& report, const Answer& answer) {
+  std::string details = answer_text(report.network, answer);
+  std::string body;
+  if (answer.verdict == Verdict::Holds) {
+    body = fmt::format("<system-out>{}</system-out>", escape_markup(details));
+  } else {
+    details += answer.trace ? trace_text(report.network, *answer.trace) : "";
+    body = fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
+                       answer.verdict == Verdict::Fails ? "failure" : "error", verdict_name(answer.verdict),
+                       escape_markup(one_line(answer.reason.empty() ? answer.formula : answer.reason)),
+                       escape_markup(details));
+  }
+  return fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
+                     escape_markup(one_line(answer.name.empty() ? answer.formula : answer.name)),
+                     escape_markup(report.model), answer.statistics.seconds, body);
+}
+
+} // namespace
+
+std::string junit_xml(const Report& report) {
+  const auto count = [&](Verdict verdict) { return std::ranges::count(report.answers, verdict, &Answer::verdict); };
+  const std::string totals = fmt::format(
+      R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", report.answers.size(), count(Verdict::Fails),
+      std::ssize(report.answers) - count(Verdict::Holds) - count(Verdict::Fails), report.seconds);
+  std::string xml = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gnomon\" {0}>\n"
+                                "  <testsuite name=\"{1}\" {0}>\n",
+                                totals, escape_markup(report.model));
+  for (const Answer& answer : report.answers) {
+    xml += test_case(report, answer);
+  }
+  std::string notes = environment_text(report.network);
+  for (const evidence::Finding& finding : report.findings) {
+    notes += finding_text(finding);
+  }
+  return xml + fmt::format("    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n", escape_markup(notes));
+}
+
+} // namespace report

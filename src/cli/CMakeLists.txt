@@ -1,10 +1,5 @@
 find_package(CLI11 REQUIRED)
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/verify/CMakeLists.txt)
-  gnomon_folder(USES verify report LINKS CLI11::CLI11)
-else()
-  gnomon_folder(USES report LINKS CLI11::CLI11)
-endif()
-target_compile_options(gnomon_cli PUBLIC -Wno-shadow)
+gnomon_folder(USES verify report LINKS CLI11::CLI11)
 # Reading arguments takes microseconds; optimising CLI11 takes a large part of a minute.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/report_files.hpp"
 #include "cli/session.hpp"
 #include "query/parser.hpp"
 #include "report/json.hpp"
@@ -29,18 +30,22 @@ Status status_of(std::span<const Answer> answers) {
 class Check : public Command {
 public:
   Description describe() override {
-    return {"check",
-            "Answer queries; with none given, the model's own and, for UML, the built-in ones",
-            {{.names = "MODEL", .target = &model_, .help = "A UML, UPPAAL or TChecker model", .required = true},
-             {"QUERYFILE", &query_file_, "Queries, one on each line"},
-             {"-q,--query", &formulas_, "A query; may be repeated", "FORMULA"},
-             {"--trace", &all_traces_, "Show every run that was found, not only those of failing queries"},
-             {"--no-trace", &no_traces_, "Show no runs"},
-             {"--stats", &statistics_, "Show the algorithm and the cost of each answer"}}};
+    Description description{
+        "check",
+        "Answer queries; with none given, the model's own and, for UML, the built-in ones",
+        {{.names = "MODEL", .target = &model_, .help = "A UML, UPPAAL or TChecker model", .required = true},
+         {"QUERYFILE", &query_file_, "Queries, one on each line"},
+         {"-q,--query", &formulas_, "A query; may be repeated", "FORMULA"},
+         {"--trace", &all_traces_, "Show every run that was found, not only those of failing queries"},
+         {"--no-trace", &no_traces_, "Show no runs"},
+         {"--stats", &statistics_, "Show the algorithm and the cost of each answer"}}};
+    files_.add_options(description.options);
+    return description;
   }
 
   Status run(Session& session) override {
     const base::Budget clock;
+    files_.check_names({model_, query_file_});
     const query::Specification model = session.load(model_);
     const model::Network& network = *model.network;
     const std::vector<query::Query> queries = parse_queries(model);
@@ -57,6 +62,7 @@ public:
     const report::Report report{network,         model_,           session.arguments(),    model.warnings,
                                 results.answers, results.findings, clock.elapsed_seconds()};
     session.print(session.json() ? report::check_json(report) : closing_text(report, session.style()));
+    files_.write(report, session);
     return status_of(results.answers);
   }
 
@@ -120,6 +126,7 @@ private:
   bool all_traces_ = false;
   bool no_traces_ = false;
   bool statistics_ = false;
+  ReportFiles files_;
   std::string shown_fault_;
 };
 

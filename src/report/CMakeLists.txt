@@ -1,7 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 gnomon_folder(USES evidence LINKS nlohmann_json::nlohmann_json)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS GNOMON_VERSION="${PROJECT_VERSION}")
-target_compile_options(gnomon_report PRIVATE -Wno-shadow)
 
 # The page's sources become string constants. The scripts share one scope; the last one starts the page.
 function(read_page_sources variable)

@@ -1,5 +1,6 @@
 #include "report/graphviz.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -24,7 +25,7 @@ using model::VertexId;
 using model::VertexKind;
 
 // dot reads entities in its strings. Long labels are broken at spaces, and very long ones cut.
-std::string quoted(std::string_view text) {
+std::string dot_string(std::string_view text) {
   constexpr std::size_t line_length = 22;
   constexpr std::size_t longest = 160;
   const std::string line = one_line(text);
@@ -53,15 +54,15 @@ std::string look_of(const model::Vertex& vertex) {
   case VertexKind::ShallowHistory:
   case VertexKind::DeepHistory:
     return fmt::format("label={}, shape=circle, fixedsize=true, width=0.3",
-                       quoted(vertex.kind == VertexKind::DeepHistory ? "H*" : "H"));
+                       dot_string(vertex.kind == VertexKind::DeepHistory ? "H*" : "H"));
   case VertexKind::EntryPoint:
   case VertexKind::ExitPoint:
-    return fmt::format(R"(label="", xlabel={}, shape=circle, width=0.15, height=0.15)", quoted(vertex.name));
+    return fmt::format(R"(label="", xlabel={}, shape=circle, width=0.15, height=0.15)", dot_string(vertex.name));
   case VertexKind::State:
   case VertexKind::Region:
     break;
   }
-  return "label=" + quoted(vertex_name(vertex));
+  return "label=" + dot_string(vertex_name(vertex));
 }
 
 bool is_solid(VertexKind kind) {
@@ -87,18 +88,18 @@ public:
     add_vertices(top_);
     for (const model::ArrowId id : actor_.arrows.ids()) {
       const model::Arrow& arrow = actor_.arrows[id];
-      text_ += fmt::format("n{} -> n{} [class=a{}, label={}{}{}{}];\n", base::index(arrow.source),
-                           base::index(arrow.target), base::index(id), quoted(arrow.label),
-                           arrow.internal ? ", style=dashed" : "", border("ltail", arrow.source, arrow.target),
-                           border("lhead", arrow.target, arrow.source));
+      text_ +=
+          fmt::format("n{} -> n{} [class=a{}, label={}{}{}{}];\n", base::index(arrow.source), base::index(arrow.target),
+                      base::index(id), dot_string(arrow.label), arrow.internal ? ", style=dashed" : "",
+                      border("ltail", arrow.source, arrow.target), border("lhead", arrow.target, arrow.source));
     }
     return text_ + "}\n";
   }
 
 private:
   void add_vertices(const std::vector<VertexId>& siblings) {
-    const auto regions = std::ranges::count(siblings, VertexKind::Region,
-                                            [&](VertexId id) { return actor_.vertices[id].kind; });
+    const auto regions =
+        std::ranges::count(siblings, VertexKind::Region, [&](VertexId id) { return actor_.vertices[id].kind; });
     for (const VertexId id : siblings) {
       const model::Vertex& vertex = actor_.vertices[id];
       const std::size_t number = base::index(id);
@@ -109,7 +110,7 @@ private:
       } else if (!children_[id].empty()) {
         text_ += fmt::format("subgraph cluster{0} {{ label={1}; style=rounded; class=v{0};\n"
                              "n{0} [shape=point, style=invis, width=0.01, height=0.01];\n",
-                             number, quoted(vertex_name(vertex)));
+                             number, dot_string(vertex_name(vertex)));
       } else {
         text_ += fmt::format("n{0} [class=\"v{0}{1}\", {2}];\n", number, is_solid(vertex.kind) ? " solid" : "",
                              look_of(vertex));

@@ -1,9 +1,11 @@
 #include "report/html.hpp"
 
+#include <array>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "evidence/model_hash.hpp"
 #include "page_sources.hpp"
 #include "report/layout.hpp"
 #include "report/markup.hpp"
@@ -62,7 +64,8 @@ private:
     std::string button;
     if (trace) {
       const std::size_t steps = trace->moments.size() - 1;
-      button = fmt::format(R"(<button data-trace="{}">{} step{}</button>)", traces_.size(), steps, steps == 1 ? "" : "s");
+      button =
+          fmt::format(R"(<button data-trace="{}">{} step{}</button>)", traces_.size(), steps, steps == 1 ? "" : "s");
       traces_.push_back({std::string{title}, &*trace});
     }
     return fmt::format("<tr><td><span class=\"verdict {0}\">{0}</span></td><td>{1}</td><td>{2}</td></tr>\n", kind,
@@ -100,7 +103,7 @@ private:
       methods.push_back(fmt::format("{}: {}", answer.name.empty() ? answer.formula : answer.name,
                                     one_line(statistics_text(answer.statistics))));
     }
-    return fact("Model", std::array{report_.model}) + fact("Hash", std::array{report_.hash}) +
+    return fact("Model", std::array{report_.model}) + fact("Hash", std::array{evidence::model_hash(report_.network)}) +
            fact("Version", std::array{fmt::format("gnomon {}", version())}) +
            fact("Command", std::array{command_line(report_.arguments)}) +
            fact("Inputs", std::array{outline.inputs.empty() ? "none" : join(outline.inputs)}) +

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "evidence/saved_trace.hpp"
 #include "report/version.hpp"
 
 namespace report {
@@ -31,9 +32,15 @@ Json message_json(const syntax::Diagnostic& diagnostic) {
 }
 
 void add_trace(Json& json, const model::Network& network, const std::optional<evidence::Trace>& trace) {
-  if (trace) {
-    json["trace"] = Json::array();
-    (void)network;
+  if (!trace) {
+    return;
+  }
+  Json saved = evidence::trace_json(network, *trace);
+  json["trace"] = std::move(saved["steps"]);
+  for (const char* key : {"ending", "loop_start", "period", "fault", "remarks"}) {
+    if (saved.contains(key)) {
+      json[key] = std::move(saved[key]);
+    }
   }
 }
 
@@ -94,13 +101,9 @@ std::string valid_utf8(std::string_view text) {
 std::string check_json(const Report& report) {
   const model::Network& network = report.network;
   Json json{{"gnomon", version()}, {"model", report.model}};
-  [&](const auto& outline) {
-    if constexpr (requires { outline.machines; }) {
-      json["machines"] = array_of(outline.machines, [](const auto& machine) {
-        return Json{{"name", machine.name}, {"states", machine.states}};
-      });
-    }
-  }(network.outline);
+  json["machines"] = array_of(network.outline.machines, [](const auto& machine) {
+    return Json{{"name", machine.name}, {"states", machine.states}};
+  });
   json["inputs"] = network.outline.inputs;
   json["assumptions"] = network.outline.assumptions;
   json["warnings"] = array_of(report.warnings, message_json);

@@ -35,9 +35,9 @@ std::string test_case(const Report& report, const Answer& answer) {
 
 std::string junit_xml(const Report& report) {
   const auto count = [&](Verdict verdict) { return std::ranges::count(report.answers, verdict, &Answer::verdict); };
-  const std::string totals = fmt::format(
-      R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", report.answers.size(), count(Verdict::Fails),
-      std::ssize(report.answers) - count(Verdict::Holds) - count(Verdict::Fails), report.seconds);
+  const std::string totals =
+      fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", report.answers.size(), count(Verdict::Fails),
+                  std::ssize(report.answers) - count(Verdict::Holds) - count(Verdict::Fails), report.seconds);
   std::string xml = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gnomon\" {0}>\n"
                                 "  <testsuite name=\"{1}\" {0}>\n",
                                 totals, escape_markup(report.model));

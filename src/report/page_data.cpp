@@ -27,8 +27,8 @@ std::string_view cause_name(const Deed& deed) {
 }
 
 Json deed_json(const Deed& deed) {
-  return {{"actor", deed.actor},   {"cause", cause_name(deed)},     {"event", deed.event},
-          {"arrows", deed.arrows}, {"transition", deed.transition}, {"sends", deed.sends},
+  return {{"actor", deed.actor},     {"cause", cause_name(deed)},     {"event", deed.event},
+          {"arrows", deed.arrows},   {"transition", deed.transition}, {"sends", deed.sends},
           {"effects", deed.effects}, {"suspends", deed.suspends}};
 }
 
@@ -96,7 +96,8 @@ void add_actors(Json& data, const model::Outline& outline, bool with_pictures) {
   }
   std::vector<std::string> graphs = graph_of;
   std::erase(graphs, "");
-  std::ranges::sort(graphs, {}, [](const std::string& graph) { return std::pair{graph.size(), std::string_view{graph}}; });
+  std::ranges::sort(graphs, {},
+                    [](const std::string& graph) { return std::pair{graph.size(), std::string_view{graph}}; });
   graphs.erase(std::unique(graphs.begin(), graphs.end()), graphs.end());
   const Pictures pictures = draw(graphs);
   data["pictures"] = pictures.svgs;

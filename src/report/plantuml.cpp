@@ -31,9 +31,8 @@ std::string escape(std::string_view raw) {
 
 std::string message_line(const Message& message) {
   constexpr std::array arrows{"->>", "->", "-->", "->", "->>", "->x"}; // In the order of Message::Kind.
-  const std::string from =
-      message.kind == Message::Kind::Input ? "[" : fmt::format("a{} ", base::index(message.from));
-  const std::string remark = !message.arrival           ? " (still on its way)"
+  const std::string from = message.kind == Message::Kind::Input ? "[" : fmt::format("a{} ", base::index(message.from));
+  const std::string remark = !message.arrival          ? " (still on its way)"
                              : message.latency.empty() ? ""
                                                        : fmt::format(" (takes {})", message.latency);
   return fmt::format("{}{} a{} : {}\n", from, arrows.at(base::index(message.kind)), base::index(message.to),
@@ -42,8 +41,8 @@ std::string message_line(const Message& message) {
 
 std::string deed_line(const Deed& deed) {
   const bool is_drawn = deed.cause == model::NoteKind::Input || deed.routine;
-  const std::string text = join(
-      std::array{is_drawn ? "" : escape(deed.event), escape(deed.transition), escape(join(deed.effects))}, "\\n");
+  const std::string text =
+      join(std::array{is_drawn ? "" : escape(deed.event), escape(deed.transition), escape(join(deed.effects))}, "\\n");
   return text.empty() ? "" : fmt::format("rnote over a{} : {}\n", base::index(deed.actor), text);
 }
 

@@ -14,7 +14,6 @@ namespace report {
 struct Report {
   const model::Network& network;
   std::string model; // The name of its file.
-  std::string hash;
   std::span<const std::string> arguments;
   std::span<const syntax::Diagnostic> warnings;
   std::span<const evidence::Answer> answers;

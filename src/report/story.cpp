@@ -58,10 +58,12 @@ std::string label(const model::Note& note, const product::EmittedNote& emitted) 
   return one_line(arguments.empty() ? note.name : fmt::format("{}({})", note.name, join(arguments)));
 }
 
-std::string ending_text(const evidence::Trace& trace) {
+std::string ending_text(const model::Network& network, const evidence::Trace& trace) {
   if (!trace.fault.empty()) {
     return "fault: " + one_line(trace.fault);
   }
+  const std::string rounds = trace.period ? "each round takes " + duration_text(network, *trace.period)
+                                          : "its delays change from round to round";
   switch (trace.ending) {
   case product::Ending::Finite:
     break;
@@ -72,9 +74,9 @@ std::string ending_text(const evidence::Trace& trace) {
   case product::Ending::EndlessDelay:
     return "nothing more happens, and time passes for ever";
   case product::Ending::Loop:
-    return "the loop repeats for ever";
+    return "the loop repeats for ever; " + rounds;
   case product::Ending::ZenoLoop:
-    return "the loop repeats for ever, within a bounded time (a Zeno run)";
+    return "the loop repeats for ever, within a bounded time (a Zeno run); " + rounds;
   }
   return {};
 }
@@ -294,7 +296,7 @@ private:
 
 Story tell(const model::Network& network, const evidence::Trace& trace) {
   const TimeUnit unit = TimeUnit::fitting(network, trace.moments.back().time);
-  Story story{.unit = unit, .scenes = Teller{network, trace}.scenes(unit), .ending = ending_text(trace)};
+  Story story{.unit = unit, .scenes = Teller{network, trace}.scenes(unit), .ending = ending_text(network, trace)};
   if (trace.ending == product::Ending::Loop || trace.ending == product::Ending::ZenoLoop) {
     story.loop_start = trace.loop_start;
   }

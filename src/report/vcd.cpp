@@ -119,8 +119,9 @@ std::string changes_of(const model::Network& network, const evidence::Moment& mo
   }
   for (const evidence::Change& change : moment.changes) {
     const std::size_t dot = change.name.find('.');
-    text += dot == std::string::npos ? signals.set("", change.name, change.value)
-                                     : signals.set(change.name.substr(0, dot), change.name.substr(dot + 1), change.value);
+    text += dot == std::string::npos
+                ? signals.set("", change.name, change.value)
+                : signals.set(change.name.substr(0, dot), change.name.substr(dot + 1), change.value);
   }
   return text;
 }

@@ -10,15 +10,7 @@
 #include "formats/tchecker.hpp"
 #include "formats/uppaal.hpp"
 #include "uml_time/read.hpp"
-#if __has_include("uml_time/translate.hpp")
-#include "uml_time/translate.hpp"
-#elif __has_include("uml_time/translation/translate.hpp")
 #include "uml_time/translation/translate.hpp"
-#else
-namespace uml_time {
-query::Specification translate(const Design& design);
-}
-#endif
 
 namespace verify {
 namespace {

@@ -1,0 +1,28 @@
+// The files that `check` can write besides what it prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "report/report.hpp"
+
+namespace cli {
+
+class ReportFiles {
+public:
+  void add_options(std::vector<Option>& options);
+
+  // Refuses what would go wrong, before a long search rather than after it. Throws syntax::InputError.
+  void check_names(const std::vector<std::string>& inputs) const;
+
+  // Throws base::OutputError.
+  void write(const report::Report& report, Session& session) const;
+
+private:
+  std::string page_;
+  std::string junit_;
+  std::vector<std::string> traces_;
+};
+
+} // namespace cli

@@ -180,7 +180,7 @@ class SequenceView {
     const text = message.label + (message.latency && ` · ${message.latency}`);
     // The label stays by the sender, however far the receiver is.
     const reach = kind === "input" ? target - x : Math.sign(target - x) * this.column;
-    const place = toSelf ? {x: x + 8, class: "beside"} : {x: x + reach / 2};
+    const place = toSelf ? {x: x + 8, class: "beside"} : {x: x + reach / 2, class: ""};
     this.back.append(svg("g", {class: `message ${kind}`},
       svg("path", {class: "shaft", d: loops ? `M${x} ${y}h26V${endY}H${x}` : `M${x} ${y}L${endX} ${endY}`}),
       svg("path", {class: "tip", d: tip, transform: `translate(${endX} ${endY}) rotate(${angle})`}),

@@ -74,7 +74,7 @@ class TimingView {
         // The golden angle keeps successive colours apart.
         this.hues.set(value, (210 + this.hues.size * 137.5) % 360);
       }
-      const look = coloured && value ? {class: "span", style: `--hue:${this.hues.get(value)}`} : {class: "span plain"};
+      const look = {class: coloured && value ? "span" : "span plain", style: `--hue:${this.hues.get(value) || 0}`};
       lane.append(svg("rect", {...look, x, y, width: Math.max(1, width - 1), height: laneHeight - 5, rx: 3},
         svg("title", {}, value || "between states")));
       if (width > 14) {

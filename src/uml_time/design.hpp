@@ -54,6 +54,7 @@ struct Action {
   std::vector<syntax::Ast> arguments;
   std::vector<Action> then;
   std::vector<Action> otherwise;
+  std::string text; // As written; of an `if`, only its head.
   syntax::Position where;
 };
 
@@ -70,6 +71,7 @@ enum class GuardKind : std::uint8_t {
 struct Guard {
   GuardKind kind = GuardKind::None;
   std::optional<syntax::Ast> condition;
+  std::string text; // As written, without the brackets.
   syntax::Position where;
 };
 
@@ -145,7 +147,7 @@ struct Region {
 // Submachines are already expanded. Ids are in no particular order: a state may come after one inside it.
 struct Machine {
   std::string name;
-  std::vector<RegionId> top; // At least one; only XMI has more.
+  std::vector<RegionId> top; // At least one.
   base::IdVector<RegionId, Region> regions;
   base::IdVector<VertexId, Vertex> vertices;
   base::IdVector<TransitionId, Transition> transitions;
@@ -233,7 +235,7 @@ struct Design {
   std::vector<Link> links;
   std::vector<query::QueryText> queries;
   std::vector<Drawing> drawings;
-  std::vector<std::string> assumptions; // What was left free or taken for granted, each with its place.
+  std::vector<std::string> assumptions; // What was left free or taken for granted.
   std::vector<syntax::Diagnostic> warnings;
 };
 

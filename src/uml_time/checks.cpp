@@ -1,0 +1,67 @@
+#include "uml_time/checks.hpp"
+
+#include "uml_time/text.hpp"
+
+namespace uml_time {
+namespace {
+
+bool starts_with_operator(std::string_view text) {
+  const std::string_view word{text.begin(), std::ranges::find_if_not(text, is_name_character)};
+  const std::string_view next = text.substr(word.size(), 1);
+  return is_one_of(word, {"AG", "AF", "EG", "EF", "LTL"}) ||
+         (is_one_of(word, {"A", "E"}) && is_one_of(next, {"[", "<", "("})) ||
+         (is_one_of(word, {"response", "sup", "inf", "forall", "exists"}) && is_one_of(next, {"(", "{", ":"}));
+}
+
+bool has_operator(std::string_view text) {
+  return text.find("-->") != std::string_view::npos || std::ranges::any_of(words(text), [&](std::string_view word) {
+           return starts_with_operator(text.substr(static_cast<std::size_t>(word.data() - text.data())));
+         });
+}
+
+void warn(const syntax::Slice& text, Design& design) {
+  design.warnings.push_back(
+      {text.where, "this looks like a query, but is not checked", "write a comment line: ' check NAME: FORMULA"});
+}
+
+} // namespace
+
+void read_check(const syntax::Slice& comment, Design& design) {
+  Scanner scanner{comment};
+  if (scanner.take_while(is_name_character).text() != "check") {
+    warn_of_check(comment, design);
+    return;
+  }
+  std::string name;
+  if (!starts_with_operator(scanner.rest().text())) {
+    Scanner named = scanner;
+    name = named.take_while([](char c) { return is_name_character(c) || c == '-' || c == '.'; }).text();
+    const bool has_colon = named.accept(":");
+    if (has_colon && !named.at_end() && (!design.sketch || has_operator(named.rest().text()))) {
+      scanner = named;
+    } else if (!has_colon && scanner.rest().text().find("-->") != std::string_view::npos &&
+               scanner.rest().text().find(':') == std::string_view::npos) {
+      name.clear();
+    } else {
+      if (has_colon || has_operator(comment.text())) {
+        warn(comment, design);
+      }
+      return;
+    }
+  }
+  design.queries.push_back({name, scanner.rest().where, scanner.rest().length});
+}
+
+void warn_of_check(const syntax::Slice& text, Design& design) {
+  const std::vector<std::string_view> all = words(text.text());
+  if (all.empty() || !has_operator(text.text())) {
+    return;
+  }
+  const std::string first = lower_case(all.front());
+  if (first.starts_with("check") || is_one_of(first, {"assert", "verify", "query", "property"}) ||
+      !syntax::nearest_name_hint(first, std::vector<std::string>{"check"}).empty()) {
+    warn(text, design);
+  }
+}
+
+} // namespace uml_time

@@ -1,0 +1,27 @@
+// The grammar of labels, actions and types, which PlantUML and XMI share. Everything here throws syntax::InputError.
+#pragma once
+
+#include "uml_time/design.hpp"
+
+namespace uml_time {
+
+// trigger, trigger [guard] / action; action
+struct Label {
+  std::vector<Trigger> triggers;
+  Guard guard;
+  Actions effect;
+};
+
+[[nodiscard]] Name parse_name(syntax::Cursor& cursor, std::string_view what);
+[[nodiscard]] Interval parse_interval(syntax::Cursor& cursor);
+[[nodiscard]] Type parse_type(syntax::Cursor& cursor, const Design& design);
+
+// These read the whole text. A line break may stand for the semicolon between two actions.
+[[nodiscard]] Interval parse_interval(const syntax::Slice& text);
+[[nodiscard]] Guard parse_guard(const syntax::Slice& text);
+[[nodiscard]] Actions parse_actions(const syntax::Slice& text);
+[[nodiscard]] Label parse_label(const syntax::Slice& text);
+
+[[nodiscard]] syntax::Ast integer_literal(std::int64_t value, const syntax::Position& where);
+
+} // namespace uml_time

@@ -1,0 +1,359 @@
+// The system block: enumerations, classes, objects and links. They may come in any order, so the lines are first
+// sorted by what they declare.
+#include <map>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "model/lowering.hpp"
+#include "uml_time/plantuml/arrow.hpp"
+#include "uml_time/plantuml/diagrams.hpp"
+
+namespace uml_time::plantuml {
+namespace {
+
+using syntax::Cursor;
+using syntax::InputError;
+using syntax::Slice;
+
+struct Declaration {
+  std::string keyword;
+  Slice title;
+  Slice alias; // The title, if there is no other.
+  std::vector<Slice> members;
+};
+
+Name name_of(const Slice& text, std::string_view what) {
+  Cursor cursor{text, syntax::uml_dialect};
+  Name name = parse_name(cursor, what);
+  cursor.expect_end();
+  return name;
+}
+
+template <class Item>
+std::vector<std::string> names(const std::vector<Item>& items) {
+  std::vector<std::string> result;
+  result.reserve(items.size());
+  for (const Item& item : items) {
+    result.push_back(item.name.text);
+  }
+  return result;
+}
+
+InputError declared_twice(const Name& name, const syntax::Position& first) {
+  return {name.where, fmt::format("'{}' is declared twice", name.text), "the first is at " + first.to_string()};
+}
+
+// Names that must differ.
+class Namespace {
+public:
+  const Name& declare(const Name& name) {
+    if (const auto [first, added] = places_.emplace(name.text, name.where); !added) {
+      throw declared_twice(name, first->second);
+    }
+    return name;
+  }
+
+private:
+  std::map<std::string, syntax::Position> places_;
+};
+
+class SystemReader {
+public:
+  SystemReader(const std::vector<std::string>& machines, Design& design) : machines_{machines}, design_{design} {}
+
+  void run(const Block& block) {
+    sort_lines(block.lines);
+    for (const auto& [keyword, read] : {std::pair{"enum", &SystemReader::read_enumeration},
+                                        {"class", &SystemReader::read_class},
+                                        {"object", &SystemReader::read_object}}) {
+      for (const Declaration& declaration : declarations_) {
+        if (declaration.keyword == keyword) {
+          (this->*read)(declaration);
+        }
+      }
+    }
+    for (const Arrow& arrow : arrows_) {
+      read_link(arrow);
+    }
+    if (design_.objects.empty()) {
+      throw InputError{block.name.where, "the system has no object", "declare one: object \"name : Class\" as name"};
+    }
+  }
+
+private:
+  void sort_lines(const std::vector<Slice>& lines) {
+    std::vector<std::pair<Slice, Slice>> loose_members;
+    int groups = 0;
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+      Scanner scanner{*line};
+      const Slice first = scan_name(scanner);
+      if (std::optional<Arrow> arrow = parse_arrow(*line)) {
+        arrows_.push_back(std::move(*arrow));
+      } else if (first.length > 0 && scanner.accept(":")) {
+        loose_members.emplace_back(first, scanner.rest());
+      } else if (is_one_of(first.text(), {"enum", "class", "object"})) {
+        if (read_head(first, scanner)) {
+          const auto end = std::find_if(line, lines.end(), [](const Slice& l) { return l.text() == "}"; });
+          if (end == lines.end()) {
+            throw InputError{line->where, "this '{' is never closed"};
+          }
+          declarations_.back().members.assign(line + 1, end);
+          line = end;
+        }
+      } else if (is_one_of(first.text(), {"package", "together", "frame", "node"}) && line->text().ends_with('{')) {
+        ++groups;
+      } else if (line->text() != "}" || groups-- == 0) {
+        const std::string hint = syntax::nearest_name_hint(first.text(), std::vector<std::string>{"enum", "class", "object"});
+        throw InputError{line->where, "this line of the system block is not understood",
+                         hint.empty() ? "expected an enum, a class, an object or a link" : hint};
+      }
+    }
+    for (const auto& [owner, member] : loose_members) {
+      add_member(owner, member);
+    }
+  }
+
+  // Whether a body follows on the next lines.
+  bool read_head(const Slice& keyword, Scanner& scanner) {
+    Declaration& declaration = declarations_.emplace_back(Declaration{std::string{keyword.text()}, scan_name(scanner)});
+    declaration.alias = scanner.accept_word("as") ? scan_name(scanner) : declaration.title;
+    for (const Slice& stereotype : scan_decorations(scanner)) {
+      if (is_one_of(stereotype.text(), {"preemptive", "mutex"})) {
+        throw InputError{stereotype.where, fmt::format("<<{}>> is not supported", stereotype.text())};
+      }
+    }
+    if (scanner.at("{") && scanner.rest().text().ends_with('}')) {
+      declaration.members.push_back(scanner.rest().sub(1, scanner.rest().length - 2).trimmed());
+      return false;
+    }
+    const bool opens = scanner.accept("{");
+    if (!scanner.at_end()) {
+      throw InputError{scanner.rest().where, "expected '{' or the end of the line",
+                       keyword.text() == "object" ? "write: object \"name : Class\" as name" : ""};
+    }
+    return opens;
+  }
+
+  void add_member(const Slice& owner, const Slice& member) {
+    std::vector<std::string> known;
+    for (Declaration& declaration : declarations_) {
+      if (declaration.alias.text() == owner.text()) {
+        declaration.members.push_back(member);
+        return;
+      }
+      known.emplace_back(declaration.alias.text());
+    }
+    throw model::unknown_name(owner.where, "class or object", owner.text(), known);
+  }
+
+  static bool is_separator(const Slice& member) {
+    return is_one_of(member.text().substr(0, 2), {"", "--", "..", "==", "__"});
+  }
+
+  void read_enumeration(const Declaration& declaration) {
+    Enumeration enumeration{types_.declare(name_of(declaration.alias, "the name of an enumeration"))};
+    Namespace literals;
+    for (const Slice& member : declaration.members) {
+      for (Cursor cursor{member, syntax::uml_dialect}; !is_separator(member) && !cursor.at_end();) {
+        enumeration.literals.push_back(literals.declare(parse_name(cursor, "the name of a literal")));
+        cursor.accept(",");
+        cursor.accept(";");
+      }
+    }
+    if (enumeration.literals.empty()) {
+      throw InputError{enumeration.name.where, fmt::format("the enumeration '{}' has no literal", enumeration.name.text)};
+    }
+    design_.enumerations.add(std::move(enumeration));
+  }
+
+  void read_class(const Declaration& declaration) {
+    Class type{types_.declare(name_of(declaration.alias, "the name of a class"))};
+    Namespace members;
+    for (const Slice& member : declaration.members) {
+      if (is_separator(member)) {
+        continue;
+      }
+      const bool has_visibility = std::string_view{"+-#~"}.find(member.text().front()) != std::string_view::npos;
+      Cursor cursor{member.sub(has_visibility ? 1 : 0), syntax::uml_dialect};
+      if (cursor.accept("{")) {
+        members.declare(property(cursor, {"queue"}));
+        cursor.expect("=");
+        type.queue_capacity = syntax::parse_expression(cursor);
+        cursor.expect("}");
+      } else if (cursor.peek(1).is("(")) {
+        members.declare(type.signals.emplace_back(read_signal(cursor)).name);
+      } else {
+        members.declare(type.attributes.emplace_back(read_attribute(cursor)).name);
+      }
+      cursor.accept(";");
+      cursor.expect_end();
+    }
+    classes_[type.name.text] = design_.classes.next_id();
+    design_.classes.add(std::move(type));
+  }
+
+  static Name property(Cursor& cursor, const std::vector<std::string>& known) {
+    Name name = parse_name(cursor, "a property");
+    if (std::ranges::count(known, name.text) == 0) {
+      throw model::unknown_name(name.where, "property", name.text, known);
+    }
+    return name;
+  }
+
+  Parameter read_typed_name(Cursor& cursor) const {
+    Name name = parse_name(cursor, "a name");
+    if (!cursor.accept(":")) {
+      cursor.fail_expected("':' and a type", "write, for example, count : int[0..3]");
+    }
+    return {std::move(name), parse_type(cursor, design_)};
+  }
+
+  Attribute read_attribute(Cursor& cursor) const {
+    auto [name, type] = read_typed_name(cursor);
+    return {std::move(name), std::move(type),
+            cursor.accept("=") ? std::optional{syntax::parse_expression(cursor)} : std::nullopt};
+  }
+
+  Signal read_signal(Cursor& cursor) const {
+    Signal signal{parse_name(cursor, "the name of a signal")};
+    Namespace parameters;
+    cursor.expect("(");
+    while (!cursor.accept(")")) {
+      if (!signal.parameters.empty()) {
+        cursor.expect(",");
+      }
+      const Parameter& parameter = signal.parameters.emplace_back(read_typed_name(cursor));
+      parameters.declare(parameter.name);
+      if (parameter.type.kind == TypeKind::Clock) {
+        throw InputError{parameter.name.where, "a parameter cannot be a clock"};
+      }
+    }
+    // A result has the range of the variable that receives it.
+    if (cursor.accept(":") && !cursor.accept("void")) {
+      (void)parse_type(cursor, design_);
+    }
+    return signal;
+  }
+
+  ClassId class_named(const Name& name) {
+    if (!classes_.contains(name.text)) {
+      if (std::ranges::count(machines_, name.text) == 0) {
+        std::vector<std::string> known = names(design_.classes);
+        known.insert(known.end(), machines_.begin(), machines_.end());
+        throw model::unknown_name(name.where, "class", name.text, known);
+      }
+      classes_[name.text] = design_.classes.add({name});
+    }
+    return classes_[name.text];
+  }
+
+  void read_object(const Declaration& declaration) {
+    const std::size_t colon = declaration.title.text().find(':');
+    const Slice own = declaration.title.sub(0, colon).trimmed();
+    const bool typed = colon != std::string_view::npos;
+    const Name type = name_of(declaration.title.sub(typed ? colon + 1 : 0), "the name of a class");
+    Object object{object_names_.declare(name_of(typed && own.length > 0 ? own : declaration.alias, "the name of an object")),
+                  class_named(type)};
+    const std::vector<std::string> attributes = names(design_.classes[object.type].attributes);
+    Namespace slots;
+    for (const Slice& member : declaration.members) {
+      if (!is_separator(member)) {
+        Cursor cursor{member, syntax::uml_dialect};
+        const Name name = slots.declare(parse_name(cursor, "the name of an attribute"));
+        cursor.expect("=");
+        read_slot(cursor, name, attributes, object);
+        cursor.expect_end();
+      }
+    }
+    if (object.priority && !object.thread) {
+      design_.warnings.push_back({object.priority->where, "a priority has no effect without a thread", "add thread = NAME"});
+    }
+    objects_[object.name.text] = design_.objects.next_id();
+    objects_[std::string{declaration.alias.text()}] = design_.objects.next_id();
+    design_.objects.add(std::move(object));
+  }
+
+  void read_slot(Cursor& cursor, const Name& name, std::vector<std::string> attributes, Object& object) {
+    if (const auto found = std::ranges::find(attributes, name.text); found != attributes.end()) {
+      object.slots.push_back({static_cast<std::size_t>(found - attributes.begin()), syntax::parse_expression(cursor)});
+    } else if (name.text == "priority") {
+      object.priority = syntax::parse_expression(cursor);
+    } else if (name.text == "thread") {
+      const Name thread = parse_name(cursor, "the name of a thread");
+      if (!threads_.contains(thread.text)) {
+        threads_[thread.text] = design_.threads.add({thread});
+      }
+      object.thread = threads_[thread.text];
+    } else {
+      attributes.insert(attributes.end(), {"thread", "priority"});
+      throw model::unknown_name(name.where, "attribute", name.text, attributes);
+    }
+  }
+
+  ObjectId object_named(const Slice& name) const {
+    const auto found = objects_.find(name.text());
+    if (found == objects_.end()) {
+      throw model::unknown_name(name.where, "object", name.text(), names(design_.objects));
+    }
+    return found->second;
+  }
+
+  void read_link(const Arrow& arrow) {
+    if (arrow.hidden) {
+      return;
+    }
+    if (arrow.inherits) {
+      throw InputError{arrow.source.where, "inheritance is not supported", "declare the attributes in each class"};
+    }
+    const auto is_type = [&](const Slice& end) {
+      return !objects_.contains(end.text()) &&
+             (classes_.contains(end.text()) || std::ranges::count(names(design_.enumerations), end.text()) > 0);
+    };
+    if (is_type(arrow.source) || is_type(arrow.target)) {
+      design_.warnings.push_back({arrow.source.where, "an arrow at a class has no effect", "links join objects"});
+      return;
+    }
+    Link link{object_named(arrow.source), object_named(arrow.target)};
+    Cursor cursor{arrow.label, syntax::uml_dialect};
+    const std::optional<Name> role =
+        cursor.at_end() || cursor.at("{") ? std::nullopt : std::optional{parse_name(cursor, "the name of a role")};
+    if (cursor.accept("{")) {
+      do {
+        if (property(cursor, {"latency", "lossy"}).text == "lossy") {
+          link.lossy = true;
+        } else {
+          cursor.expect("=");
+          link.latency = parse_interval(cursor);
+        }
+      } while (cursor.accept(","));
+      cursor.expect("}");
+    }
+    cursor.expect_end();
+    for (int direction = arrow.heads == 1 ? 1 : 2; direction > 0; --direction) {
+      link.role = roles_[link.source].declare(role.value_or(Name{design_.objects[link.target].name.text, arrow.target.where}));
+      design_.links.push_back(link);
+      std::swap(link.source, link.target);
+    }
+  }
+
+  const std::vector<std::string>& machines_;
+  Design& design_;
+  std::vector<Declaration> declarations_;
+  std::vector<Arrow> arrows_;
+  Namespace types_;
+  Namespace object_names_;
+  std::map<ObjectId, Namespace> roles_;
+  std::map<std::string, ClassId, std::less<>> classes_;
+  std::map<std::string, ObjectId, std::less<>> objects_; // By name and by alias.
+  std::map<std::string, ThreadId> threads_;
+};
+
+} // namespace
+
+void read_system(const Block& block, const std::vector<std::string>& machines, Design& design) {
+  SystemReader{machines, design}.run(block);
+}
+
+} // namespace uml_time::plantuml

@@ -59,7 +59,7 @@ void warn_of_check(const syntax::Slice& text, Design& design) {
   }
   const std::string first = lower_case(all.front());
   if (first.starts_with("check") || is_one_of(first, {"assert", "verify", "query", "property"}) ||
-      !syntax::nearest_name_hint(first, std::vector<std::string>{"check"}).empty()) {
+      !misspelling_hint(first, {"check"}).empty()) {
     warn(text, design);
   }
 }

@@ -15,8 +15,8 @@ namespace {
 
 std::string default_name(const Machine& machine, VertexId id) {
   // In the order of VertexKind.
-  constexpr std::array names{"State", "[*]", "[initial]", "[choice]", "[junction]", "[fork]",
-                             "[join]", "[H]",  "[H*]",      "[entry]",  "[exit]"};
+  constexpr std::array names{"State",  "[*]", "[initial]", "[choice]", "[junction]", "[fork]",
+                             "[join]", "[H]", "[H*]",      "[entry]",  "[exit]"};
   const Vertex& vertex = machine.vertices[id];
   const std::optional<VertexId> outer = vertex.border ? vertex.border : parent(machine, id);
   const std::string prefix = outer && vertex.kind != VertexKind::State ? machine.vertices[*outer].name : "";

@@ -101,8 +101,9 @@ public:
     for (bool changed = true; changed;) {
       changed = false;
       for (const ClassId id : active_) {
-        for_each_body(machine(id),
-                      [&](Actions& actions, const Parameters&) { changed = spread_uncertainty(actions, id) || changed; });
+        for_each_body(machine(id), [&](Actions& actions, const Parameters&) {
+          changed = spread_uncertainty(actions, id) || changed;
+        });
       }
     }
   }
@@ -191,15 +192,16 @@ private:
   }
 
   bool remove_unknown(Actions& actions, const Scope& scope) {
-    bool changed = 0 < std::erase_if(actions, [&](const Action& action) {
-                     if (known(action, scope)) {
-                       return false;
-                     }
-                     std::string text;
-                     for_each_action({action}, [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
-                     unread_[scope.owner].code.push_back(text);
-                     return true;
-                   });
+    bool changed =
+        0 < std::erase_if(actions, [&](const Action& action) {
+          if (known(action, scope)) {
+            return false;
+          }
+          std::string text;
+          for_each_action({action}, [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
+          unread_[scope.owner].code.push_back(text);
+          return true;
+        });
     for (Action& action : actions) {
       changed = remove_unknown(action.then, scope) || changed;
       changed = remove_unknown(action.otherwise, scope) || changed;
@@ -219,13 +221,18 @@ private:
         });
       });
     }
-    const auto unbounded = [](const Parameter& p) { return p.type.highest && p.type.highest->number == default_highest; };
+    const auto unbounded = [](const Parameter& p) {
+      return p.type.highest && p.type.highest->number == default_highest;
+    };
     bool changed = false;
     for (const ClassId id : active_) {
       std::vector<Signal>& signals = design_.classes[id].signals;
-      changed = 0 < std::erase_if(signals, [&](const Signal& signal) {
-                  return !sent[id].contains(signal.name.text) && std::ranges::any_of(signal.parameters, unbounded);
-                }) || changed;
+      changed = 0 < std::erase_if(signals,
+                                  [&](const Signal& signal) {
+                                    return !sent[id].contains(signal.name.text) &&
+                                           std::ranges::any_of(signal.parameters, unbounded);
+                                  }) ||
+                changed;
       for (Transition& transition : machine(id).transitions) {
         for (Trigger& trigger : transition.triggers) {
           if (named(signals, trigger.name.text) == nullptr) {
@@ -250,7 +257,8 @@ private:
         }
       }
       Guard& guard = transition.guard;
-      if (!known(guard.condition, {id, transition.triggers.empty() ? no_parameters_ : transition.triggers[0].parameters})) {
+      if (!known(guard.condition,
+                 {id, transition.triggers.empty() ? no_parameters_ : transition.triggers[0].parameters})) {
         guard.kind = GuardKind::Free;
         guard.condition.reset();
       }
@@ -314,7 +322,8 @@ private:
         ++length;
       }
       if (seen.insert(text).second) {
-        line += fmt::format("{}'{}{}'", line.empty() ? "" : ", ", text.substr(0, length), length < text.size() ? "..." : "");
+        line += fmt::format("{}'{}{}'", line.empty() ? "" : ", ", text.substr(0, length),
+                            length < text.size() ? "..." : "");
       }
     }
     if (!line.empty()) {

@@ -80,18 +80,17 @@ Ast updated(const Ast& target, std::string_view symbol, Ast operand, const synta
 }
 
 void parse_assignment(Cursor& cursor, Action& action) {
-  const auto at_step = [&] { return cursor.at("++") || cursor.at("--"); };
-  std::string_view step = at_step() ? cursor.next().text : "";
+  std::string step{cursor.at("++") || cursor.at("--") ? cursor.next().text.substr(1) : ""};
   if (cursor.peek().kind != TokenKind::Name) {
     cursor.fail_expected("an action", std::string{action_forms});
   }
   action.target = syntax::parse_postfix(cursor);
-  if (step.empty() && at_step()) {
-    step = cursor.next().text;
+  if (step.empty() && action.target->kind == Ast::Kind::PostAssign) {
+    step = action.target->text;
+    action.target = Ast{action.target->operands.front()};
   }
   if (!step.empty()) {
-    action.value =
-        updated(*action.target, step.substr(1), integer_literal(1, action.where), cursor.since(action.where));
+    action.value = updated(*action.target, step, integer_literal(1, action.where), cursor.since(action.where));
   } else if (is_one_of(cursor.peek().text, {"+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})) {
     const std::string_view symbol = cursor.next().text;
     Ast operand = syntax::parse_expression(cursor);
@@ -99,8 +98,7 @@ void parse_assignment(Cursor& cursor, Action& action) {
         updated(*action.target, symbol.substr(0, symbol.size() - 1), std::move(operand), cursor.since(action.where));
   } else if (!cursor.accept("=")) {
     const std::string_view first_word = words(action.target->spelling()).front();
-    const std::string hint =
-        syntax::nearest_name_hint(first_word, std::vector<std::string>{"send", "call", "takes", "return"});
+    const std::string hint = misspelling_hint(first_word, {"send", "call", "takes", "return"});
     throw InputError{action.where, fmt::format("'{}' is not an action", action.target->spelling()),
                      hint.empty() ? std::string{action_forms} : hint};
   } else if (accept_before(cursor, "any", "(")) {

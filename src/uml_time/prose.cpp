@@ -94,8 +94,8 @@ std::optional<Interval> scan_duration(Scanner& scanner, std::optional<Rational> 
     scanner.accept("=");
     lower->unit = scan_unit(scanner);
   }
-  const bool range =
-      scanner.accept("..") || scanner.accept("-") || scanner.accept_word("to") || (between && scanner.accept_word("and"));
+  const bool range = scanner.accept("..") || scanner.accept("-") || scanner.accept_word("to") ||
+                     (between && scanner.accept_word("and"));
   const std::optional<Amount> upper = range ? scan_amount(scanner) : lower;
   if (!upper || (tuple && !scanner.accept("}") && !scanner.accept(")"))) {
     return std::nullopt;

@@ -80,7 +80,8 @@ private:
   Vertices entries_;
 };
 
-// Moves `part` into a new region of `owner`. If that stands beside the old one, it gets its own initial and final vertex.
+// Moves `part` into a new region of `owner`. If that stands beside the old one, it gets its own initial and final
+// vertex.
 void move_to_new_region(Machine& machine, const Vertices& part, std::optional<VertexId> owner) {
   const RegionId old = machine.vertices[*part.begin()].region;
   const RegionId region = add_region(machine, owner);
@@ -92,7 +93,8 @@ void move_to_new_region(Machine& machine, const Vertices& part, std::optional<Ve
   }
   std::map<VertexKind, VertexId> copies;
   const auto redirect = [&](VertexId& end, VertexKind kind, VertexId other_end) {
-    if (machine.vertices[end].kind == kind && machine.vertices[end].region == old && contains(machine, region, other_end)) {
+    if (machine.vertices[end].kind == kind && machine.vertices[end].region == old &&
+        contains(machine, region, other_end)) {
       if (!copies.contains(kind)) {
         copies[kind] = add_vertex(machine, {.kind = kind, .region = region, .where = machine.vertices[end].where});
       }
@@ -127,9 +129,10 @@ void separate(Machine& machine, VertexId fork, RegionId region, const Vertices& 
   for (Vertices& branch : branches) {
     std::erase_if(branch, [&](VertexId v) { return sharers[v] > 1 || machine.vertices[v].kind == VertexKind::Final; });
     if (!branch.contains(*start++)) {
-      throw syntax::InputError{machine.vertices[fork].where,
-                               fmt::format("the branches of the fork '{}' run into each other", machine.vertices[fork].name),
-                               "each branch needs states of its own, up to a join"};
+      throw syntax::InputError{
+          machine.vertices[fork].where,
+          fmt::format("the branches of the fork '{}' run into each other", machine.vertices[fork].name),
+          "each branch needs states of its own, up to a join"};
     }
   }
   std::optional<VertexId> owner = machine.regions[region].owner;

@@ -9,7 +9,8 @@ namespace uml_time {
 // enters, or else of a new state between the fork and its join. Throws InputError if the branches share their start.
 void separate_fork_branches(Machine& machine);
 
-// Splits a region that is really several machines side by side: no arrow joins its parts, and each has a start of its own.
+// Splits a region that is really several machines side by side: no arrow joins its parts, and each has a start of its
+// own.
 void separate_independent_parts(Machine& machine, std::vector<syntax::Diagnostic>& warnings);
 
 } // namespace uml_time

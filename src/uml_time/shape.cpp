@@ -148,7 +148,9 @@ private:
            "the guard is taken to hold");
       transition.guard = {};
     }
-    if (vertex(transition.target).kind == Join && (guarded || !transition.triggers.empty() || source.kind != State)) {
+    // In a sketch, a guard may yet become an input.
+    const bool waits = !transition.triggers.empty() || (guarded && rigour_ == Rigour::Lenient);
+    if (vertex(transition.target).kind == Join && (waits || source.kind != State)) {
       reroute(id, State, source.name + "_done", source.region);
     }
   }
@@ -176,7 +178,8 @@ private:
     if (!owner) {
       throw InputError{arrow(id).where, message, advice};
     }
-    flaw(arrow(id).where, message, advice, fmt::format("it is taken to leave '{}' and enter it again", vertex(*owner).name));
+    flaw(arrow(id).where, message, advice,
+         fmt::format("it is taken to leave '{}' and enter it again", vertex(*owner).name));
     reroute(id, Junction, {}, vertex(*owner).region);
   }
 
@@ -268,8 +271,12 @@ private:
       const VertexId start = likely_start(region, arrows);
       const std::optional<VertexId> owner = machine_.regions[region].owner;
       const syntax::Position where = owner ? vertex(*owner).where : machine_.where;
-      if (!is_history(vertex(start).kind) || arrows.from[start].empty()) {
-        flaw(where, fmt::format("'{}' is entered, but has no initial arrow", owner ? vertex(*owner).name : machine_.name),
+      const bool only_state = std::ranges::count_if(machine_.regions[region].vertices,
+                                                    [&](VertexId id) { return !is_pseudostate(vertex(id).kind); }) == 1;
+      const bool has_default = is_history(vertex(start).kind) && !arrows.from[start].empty();
+      if (!has_default && !(only_state && rigour_ == Rigour::Lenient)) {
+        flaw(where,
+             fmt::format("'{}' is entered, but has no initial arrow", owner ? vertex(*owner).name : machine_.name),
              fmt::format("add one, such as [*] --> {}", vertex(start).name),
              fmt::format("it is taken to start in '{}'", vertex(start).name));
       }

@@ -1,5 +1,7 @@
 #include "uml_time/text.hpp"
 
+#include "syntax/diagnostic.hpp"
+
 namespace uml_time {
 
 bool is_letter(char c) {
@@ -62,6 +64,15 @@ std::vector<std::string_view> words(std::string_view text) {
 std::string identifier(std::string_view text) {
   const std::string name = joined(words(text), '_');
   return !name.empty() && is_digit(name.front()) ? "_" + name : name;
+}
+
+std::string misspelling_hint(std::string_view word, const std::vector<std::string>& known) {
+  std::vector<std::string> alike;
+  std::ranges::copy_if(known, std::back_inserter(alike), [&](const std::string& name) {
+    return lower_case(name.substr(0, 1)) == lower_case(word.substr(0, 1));
+  });
+  const std::string hint = syntax::nearest_name_hint(word, alike);
+  return hint.starts_with("did you mean") ? hint : "";
 }
 
 syntax::Slice Scanner::take(std::size_t count) {

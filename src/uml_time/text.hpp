@@ -22,7 +22,8 @@ namespace uml_time {
 // Trimmed, with each run of white space as one blank.
 [[nodiscard]] std::string one_line(std::string_view text);
 
-// A name that queries can spell: each run of other characters becomes an underscore. Empty if it has no letter or digit.
+// A name that queries can spell: each run of other characters becomes an underscore. Empty if it has no letter or
+// digit.
 [[nodiscard]] std::string identifier(std::string_view text);
 
 // The runs of letters, digits and underscores.
@@ -31,6 +32,9 @@ namespace uml_time {
 [[nodiscard]] inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, word) != choices.end();
 }
+
+// A hint if `word` is probably a slip for one of `known`; else empty.
+[[nodiscard]] std::string misspelling_hint(std::string_view word, const std::vector<std::string>& known);
 
 // Reads a line piece by piece. Each method first skips white space, and takes nothing if it fails.
 class Scanner {

@@ -113,7 +113,8 @@ std::optional<Styling> styling(const Slice& line) {
     return Styling{plain.ends_with('{') ? "}" : ""};
   }
   const bool is_option =
-      is_one_of(word, {"hide", "show", "remove", "restore", "scale", "skin", "set", "mainframe", "newpage", "page", "url"}) ||
+      is_one_of(word,
+                {"hide", "show", "remove", "restore", "scale", "skin", "set", "mainframe", "newpage", "page", "url"}) ||
       is_one_of(plain, {"lefttorightdirection", "toptobottomdirection", "allowmixing", "allow_mixing"});
   return is_option ? std::optional{Styling{}} : std::nullopt;
 }
@@ -237,7 +238,8 @@ private:
     }
     const std::string_view text = scanner.rest().text();
     const bool quoted = word.text() != "define" && text.size() > 1 && text.front() == '"' && text.back() == '"';
-    macros_[std::string{name.text()}] = expanded(quoted ? scanner.rest().sub(1, text.size() - 2) : scanner.rest()).text();
+    macros_[std::string{name.text()}] =
+        expanded(quoted ? scanner.rest().sub(1, text.size() - 2) : scanner.rest()).text();
   }
 
   Slice expanded(const Slice& line) {
@@ -284,8 +286,8 @@ private:
       return;
     }
     if (including_.size() > max_include_depth || ++includes_ > max_includes) {
-      throw InputError{argument.where, fmt::format("past the limit of {} includes, nested at most {} deep", max_includes,
-                                                   max_include_depth)};
+      throw InputError{argument.where, fmt::format("past the limit of {} includes, nested at most {} deep",
+                                                   max_includes, max_include_depth)};
     }
     const syntax::SourcePtr file = syntax::read_source(path);
     grow(file->text.size(), argument.where);
@@ -297,7 +299,9 @@ private:
   // Inside a block, a file gives the lines of its first block, or of the one that `part` names or numbers.
   // But the machines that a system block includes stay blocks of their own.
   void splice(std::span<const Slice> lines, const std::string& part, const syntax::Position& where) {
-    const auto starts = [](std::string_view word) { return [=](const Slice& l) { return Scanner{l}.accept_word(word); }; };
+    const auto starts = [](std::string_view word) {
+      return [=](const Slice& l) { return Scanner{l}.accept_word(word); };
+    };
     auto start = std::ranges::find_if(lines, starts("@startuml"));
     if (!open_ || start == lines.end()) {
       read(lines);

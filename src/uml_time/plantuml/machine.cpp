@@ -21,12 +21,20 @@ constexpr std::size_t npos = std::string_view::npos;
 
 const std::map<std::string, VertexKind>& stereotype_kinds() {
   using enum VertexKind;
-  static const std::map<std::string, VertexKind> kinds{
-      {"choice", Choice},         {"junction", Junction},   {"fork", Fork},
-      {"join", Join},             {"start", Initial},       {"end", Final},
-      {"entrypoint", EntryPoint}, {"inputpin", EntryPoint}, {"expansioninput", EntryPoint},
-      {"exitpoint", ExitPoint},   {"outputpin", ExitPoint}, {"expansionoutput", ExitPoint},
-      {"history", ShallowHistory}, {"history*", DeepHistory}};
+  static const std::map<std::string, VertexKind> kinds{{"choice", Choice},
+                                                       {"junction", Junction},
+                                                       {"fork", Fork},
+                                                       {"join", Join},
+                                                       {"start", Initial},
+                                                       {"end", Final},
+                                                       {"entrypoint", EntryPoint},
+                                                       {"inputpin", EntryPoint},
+                                                       {"expansioninput", EntryPoint},
+                                                       {"exitpoint", ExitPoint},
+                                                       {"outputpin", ExitPoint},
+                                                       {"expansionoutput", ExitPoint},
+                                                       {"history", ShallowHistory},
+                                                       {"history*", DeepHistory}};
   return kinds;
 }
 
@@ -114,12 +122,13 @@ private:
     } else if (first.text() == "together" && scanner.accept("{")) {
       scopes_.push_back({here(), line.where});
     } else {
-      not_understood(line, syntax::nearest_name_hint(first.text(), std::vector<std::string>{"state", "note"}));
+      not_understood(line, misspelling_hint(first.text(), {"state", "note"}));
     }
   }
 
   void not_understood(const Slice& text, const std::string& hint) {
-    const bool has_structure = text.text().find("->") != npos || text.text().find("<-") != npos || text.text().ends_with('{');
+    const bool has_structure =
+        text.text().find("->") != npos || text.text().find("<-") != npos || text.text().ends_with('{');
     if (!design_.sketch || (has_structure && !text.text().starts_with("//"))) {
       throw InputError{text.where, "this is not understood as part of a state diagram",
                        hint.empty() ? "expected 'state NAME', 'A --> B : label' or 'NAME : description'" : hint};
@@ -160,9 +169,7 @@ private:
     }
   }
 
-  void open(VertexId state, const syntax::Position& where) {
-    scopes_.push_back({inside(state), where});
-  }
+  void open(VertexId state, const syntax::Position& where) { scopes_.push_back({inside(state), where}); }
 
   void read_declaration(Scanner& scanner) {
     const Slice line = scanner.rest();
@@ -204,10 +211,11 @@ private:
       vertex.kind = kind->second;
     } else if (is_one_of(word, {"invalid", "idle", "progress"})) {
       (word == "invalid" ? vertex.invalid : word == "idle" ? vertex.idle : vertex.progress) = true;
-    } else if (const std::string hint = syntax::nearest_name_hint(
-                   word, std::vector<std::string>{"invalid", "idle", "progress", "choice", "fork", "join", "entryPoint", "exitPoint"});
+    } else if (const std::string hint = misspelling_hint(
+                   word, {"invalid", "idle", "progress", "choice", "fork", "join", "entryPoint", "exitPoint"});
                !hint.empty()) {
-      design_.warnings.push_back({stereotype.where, fmt::format("<<{}>> is taken as styling", stereotype.text()), hint});
+      design_.warnings.push_back(
+          {stereotype.where, fmt::format("<<{}>> is taken as styling", stereotype.text()), hint});
     }
   }
 
@@ -225,7 +233,9 @@ private:
     if (!is_one_of(suffix, {"[*]", "[h]", "[h*]"})) {
       return mention(end);
     }
-    const VertexKind kind = suffix == "[*]" ? star : suffix == "[h]" ? VertexKind::ShallowHistory : VertexKind::DeepHistory;
+    const VertexKind kind = suffix == "[*]"   ? star
+                            : suffix == "[h]" ? VertexKind::ShallowHistory
+                                              : VertexKind::DeepHistory;
     const RegionId region = bracket == 0 ? here() : inside(mention(end.sub(0, bracket)));
     if (!nameless_.contains({region, kind})) {
       nameless_[{region, kind}] = add_vertex(machine_, {.kind = kind, .region = region, .where = end.where});
@@ -311,9 +321,10 @@ private:
   // `entyr / x = 1` is a well-formed transition on an input.
   void warn_of_misspelt_keyword(const Transition& transition) {
     for (const Trigger& trigger : transition.triggers) {
-      const std::string hint = syntax::nearest_name_hint(trigger.name.text, std::vector<std::string>{"entry", "exit"});
-      if (!hint.empty() && trigger.name.text.front() == 'e') {
-        design_.warnings.push_back({trigger.name.where, fmt::format("'{}' is taken as a signal", trigger.name.text), hint});
+      const std::string hint = misspelling_hint(trigger.name.text, {"entry", "exit"});
+      if (!hint.empty() && trigger.kind == TriggerKind::Signal) {
+        design_.warnings.push_back(
+            {trigger.name.where, fmt::format("'{}' is taken as a signal", trigger.name.text), hint});
       }
     }
   }
@@ -349,7 +360,8 @@ private:
   void add_signals(const Slice& text, std::vector<Name>& signals) {
     const Label label = design_.sketch ? loose_label(text, unread_) : parse_label(text);
     const auto is_signal = [](const Trigger& trigger) { return trigger.kind == TriggerKind::Signal; };
-    if (label.guard.kind != GuardKind::None || label.triggers.empty() || !std::ranges::all_of(label.triggers, is_signal)) {
+    if (label.guard.kind != GuardKind::None || label.triggers.empty() ||
+        !std::ranges::all_of(label.triggers, is_signal)) {
       throw InputError{text.where, "only signals and calls can be deferred or ignored, and without a guard"};
     }
     for (const Trigger& trigger : label.triggers) {

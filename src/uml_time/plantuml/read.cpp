@@ -106,7 +106,7 @@ void read_design(const std::vector<Block>& blocks, const ReadOptions& options, D
       design.classes[type->second].machine = finished_machine(block, design, none);
     } else if (!block.is_system()) {
       // A misspelt name would leave its class passive, and every verdict wrong.
-      const std::string hint = syntax::nearest_name_hint(block.name.text, passive);
+      const std::string hint = misspelling_hint(block.name.text, passive);
       const std::string message = fmt::format("no object has the class '{}' of this block", block.name.text);
       if (!hint.empty() && foreign_line(block) == nullptr) {
         throw InputError{block.name.where, message, hint};

@@ -105,7 +105,7 @@ private:
       } else if (is_one_of(first.text(), {"package", "together", "frame", "node"}) && line->text().ends_with('{')) {
         ++groups;
       } else if (line->text() != "}" || groups-- == 0) {
-        const std::string hint = syntax::nearest_name_hint(first.text(), std::vector<std::string>{"enum", "class", "object"});
+        const std::string hint = misspelling_hint(first.text(), {"enum", "class", "object"});
         throw InputError{line->where, "this line of the system block is not understood",
                          hint.empty() ? "expected an enum, a class, an object or a link" : hint};
       }
@@ -163,7 +163,8 @@ private:
       }
     }
     if (enumeration.literals.empty()) {
-      throw InputError{enumeration.name.where, fmt::format("the enumeration '{}' has no literal", enumeration.name.text)};
+      throw InputError{enumeration.name.where,
+                       fmt::format("the enumeration '{}' has no literal", enumeration.name.text)};
     }
     design_.enumerations.add(std::move(enumeration));
   }
@@ -254,8 +255,9 @@ private:
     const Slice own = declaration.title.sub(0, colon).trimmed();
     const bool typed = colon != std::string_view::npos;
     const Name type = name_of(declaration.title.sub(typed ? colon + 1 : 0), "the name of a class");
-    Object object{object_names_.declare(name_of(typed && own.length > 0 ? own : declaration.alias, "the name of an object")),
-                  class_named(type)};
+    Object object{
+        object_names_.declare(name_of(typed && own.length > 0 ? own : declaration.alias, "the name of an object")),
+        class_named(type)};
     const std::vector<std::string> attributes = names(design_.classes[object.type].attributes);
     Namespace slots;
     for (const Slice& member : declaration.members) {
@@ -268,7 +270,8 @@ private:
       }
     }
     if (object.priority && !object.thread) {
-      design_.warnings.push_back({object.priority->where, "a priority has no effect without a thread", "add thread = NAME"});
+      design_.warnings.push_back(
+          {object.priority->where, "a priority has no effect without a thread", "add thread = NAME"});
     }
     objects_[object.name.text] = design_.objects.next_id();
     objects_[std::string{declaration.alias.text()}] = design_.objects.next_id();
@@ -332,7 +335,8 @@ private:
     }
     cursor.expect_end();
     for (int direction = arrow.heads == 1 ? 1 : 2; direction > 0; --direction) {
-      link.role = roles_[link.source].declare(role.value_or(Name{design_.objects[link.target].name.text, arrow.target.where}));
+      link.role =
+          roles_[link.source].declare(role.value_or(Name{design_.objects[link.target].name.text, arrow.target.where}));
       design_.links.push_back(link);
       std::swap(link.source, link.target);
     }

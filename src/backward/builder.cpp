@@ -294,18 +294,21 @@ States Graph::Builder::local_invariants() {
 void Graph::Builder::find_hulls() {
   const States invariants = local_invariants();
   HullSearch search{pool_, graph_.nodes_, invariants, graph_.transfers_};
-  const States hulls = search.run(graph_.topology_, graph_.initial_nodes_);
+  const States covers = search.run(graph_.topology_, graph_.initial_nodes_);
   graph_.topology_.remove_edges(
-      [&](const Edge& edge) { return search.successors(edge, hulls[edge.source]) == Part::Empty; });
+      [&](const Edge& edge) { return search.successors(edge, covers[edge.source]) == Part::Empty; });
 
-  std::unordered_map<Part, HullId> ids;
+  std::unordered_map<std::uint64_t, HullId> ids;
   for (const NodeId node : graph_.topology_.nodes()) {
-    const auto [entry, is_new] = ids.try_emplace(hulls[node], graph_.hulls_.next_id());
+    if (covers[node] == Part::Empty) {
+      throw std::logic_error("the forward search reached a state that no hull does");
+    }
+    const Part hull = search.hull(node, covers[node]);
+    const auto [entry, is_new] =
+        ids.try_emplace(base::index(covers[node]) << 32U | base::index(hull), graph_.hulls_.next_id());
     if (is_new) {
-      if (hulls[node] == Part::Empty) {
-        throw std::logic_error("the forward search reached a state that no hull does");
-      }
-      graph_.hulls_.push_back(pool_[hulls[node]].front());
+      graph_.hulls_.push_back(pool_[hull].front());
+      graph_.covers_.push_back(pool_[covers[node]]);
     }
     graph_.nodes_[node].hull = entry->second;
   }

@@ -45,7 +45,7 @@ public:
   Graph(const product::Product& product, std::span<const model::Expr> observed, base::Budget& budget);
 
   [[nodiscard]] const product::Product& product() const { return product_; }
-  // Lacks the steps that no valuation of their source's hull can take.
+  // Lacks some steps that no reachable valuation can take.
   [[nodiscard]] const Topology& topology() const { return topology_; }
   // In the order of Product::initial_states().
   [[nodiscard]] const std::vector<NodeId>& initial_nodes() const { return initial_nodes_; }
@@ -58,6 +58,8 @@ public:
   [[nodiscard]] const dbm::Zone& hull(NodeId id) const { return hulls_[nodes_[id].hull]; }
 
   [[nodiscard]] const base::IdVector<HullId, dbm::Zone>& hulls() const { return hulls_; }
+  // For each hull a tighter set with the same properties, but of a few zones.
+  [[nodiscard]] const base::IdVector<HullId, dbm::Federation>& covers() const { return covers_; }
   [[nodiscard]] const base::IdVector<TransferId, Transfer>& transfers() const { return transfers_; }
 
   // Between the network's numbering of live clocks and the node's. In both, formula clocks follow the last clock.
@@ -83,6 +85,7 @@ private:
   base::IdVector<NodeId, Node> nodes_;
   base::IdVector<FrameId, std::vector<model::ClockId>> frames_;
   base::IdVector<HullId, dbm::Zone> hulls_;
+  base::IdVector<HullId, dbm::Federation> covers_;
   base::IdVector<TransferId, Transfer> transfers_;
   product::Ticks largest_constant_ = 0;
 };

@@ -5,47 +5,73 @@ namespace {
 
 using Operation = Pool::Operation;
 
-// Counted in expansions of one node.
-constexpr std::uint8_t widen_after = 4;
-constexpr std::uint8_t give_up_after = 12;
+constexpr std::size_t most_islands = 8;
+// How often a node is widened before it takes its invariant.
+constexpr std::size_t most_widenings = 8;
 
 } // namespace
 
-Part HullSearch::settled(NodeId node, Part arrivals) {
-  const bool urgent = nodes_[node].urgent;
-  if (arrivals == Part::Empty || invariants_[node] == Part::Empty) {
-    return Part::Empty;
+void HullSearch::settle(NodeId node, dbm::Zone& zone) const {
+  const dbm::Zone& invariant = pool_[invariants_[node]].front();
+  if (zone.intersect(invariant) && !nodes_[node].urgent) {
+    zone.up();
+    zone.intersect(invariant);
   }
-  return pool_.cached({Operation::AfterDelay, arrivals, number(invariants_[node]), number(urgent)}, [&] {
-    const dbm::Zone& invariant = pool_[invariants_[node]].front();
-    dbm::Zone zone = pool_[arrivals].front();
-    if (zone.intersect(invariant) && !urgent) {
-      zone.up();
-      zone.intersect(invariant);
+}
+
+Pool::Key HullSearch::key(Operation operation, NodeId node, Part a, Part b) const {
+  return {operation, a, number(b), number(invariants_[node]), nodes_[node].urgent ? 1 : 0};
+}
+
+Part HullSearch::settled(NodeId node, Part arrivals) {
+  return pool_.cached(key(Operation::AfterDelay, node, arrivals), [&] {
+    dbm::Federation result;
+    for (dbm::Zone zone : pool_[arrivals]) {
+      settle(node, zone);
+      result.add(std::move(zone));
     }
-    return pool_.intern(zone);
+    return pool_.intern(result);
   });
 }
 
-Part HullSearch::successors(const Edge& edge, Part hull) {
-  if (hull == Part::Empty) {
-    return hull;
-  }
-  return settled(edge.target, pool_.cached({Operation::AfterStep, hull, number(edge.transfer)}, [&] {
-    return pool_.intern(transfers_[edge.transfer].after(pool_[hull].front()));
+Part HullSearch::successors(const Edge& edge, Part cover) {
+  return settled(edge.target, pool_.cached({Operation::AfterStep, cover, number(edge.transfer)}, [&] {
+    dbm::Federation result;
+    for (const dbm::Zone& zone : pool_[cover]) {
+      result.add(transfers_[edge.transfer].after(zone));
+    }
+    return pool_.intern(result);
   }));
 }
 
-Part HullSearch::joined(NodeId node, Part a, Part b) {
-  if (a == Part::Empty || b == Part::Empty || a == b) {
-    return a == Part::Empty ? b : a;
+Part HullSearch::hull(NodeId node, Part cover) {
+  return pool_[cover].size() == 1
+             ? cover
+             : settled(node, pool_.cached({Operation::Hull, cover}, [&] { return pool_.intern(pool_[cover].hull()); }));
+}
+
+Part HullSearch::joined(NodeId node, Part cover, Part arrivals) {
+  if (arrivals == Part::Empty || cover == arrivals) {
+    return cover;
   }
-  const Part both = pool_.cached({Operation::Join, a, number(b)}, [&] {
-    dbm::Zone zone = pool_[a].front();
-    zone.join(pool_[b].front());
-    return pool_.intern(zone);
+  return pool_.cached(key(Operation::Join, node, cover, arrivals), [&] {
+    std::vector<dbm::Zone> islands{pool_[cover].begin(), pool_[cover].end()};
+    for (dbm::Zone zone : pool_[arrivals]) {
+      const auto absorb = [&](const dbm::Zone& island) {
+        const bool touches = zone.intersects(island) || zone.joins_exactly(island);
+        if (touches) {
+          zone.join(island);
+          settle(node, zone);
+        }
+        return touches;
+      };
+      while (std::erase_if(islands, absorb) > 0) {
+      }
+      islands.push_back(std::move(zone));
+    }
+    const Part result = pool_.intern(dbm::Federation{std::move(islands)});
+    return pool_[result].size() > most_islands ? hull(node, result) : result;
   });
-  return both == a || both == b ? both : settled(node, both);
 }
 
 // A bound that moved is dropped, except that the order of two clocks is kept.
@@ -68,32 +94,34 @@ Part HullSearch::widened(NodeId node, Part before, Part now) {
 }
 
 States HullSearch::run(const Topology& topology, std::span<const NodeId> initial_nodes) {
-  States hulls(topology.size());
+  States covers(topology.size());
   States expanded(topology.size());
-  base::IdVector<NodeId, std::uint8_t> expansions(topology.size());
+  base::IdVector<NodeId, std::uint32_t> expansions(topology.size());
   Worklist work{topology.size()};
   for (const NodeId node : initial_nodes) {
-    hulls[node] = settled(node, pool_.intern(dbm::Zone::origin(pool_[invariants_[node]].front().dimension())));
+    covers[node] = settled(node, pool_.intern(dbm::Zone::origin(pool_[invariants_[node]].front().dimension())));
     work.push(node);
   }
   while (!work.is_empty()) {
     pool_.budget().poll();
     const NodeId node = work.pop();
-    if (++expansions[node] > give_up_after) {
-      hulls[node] = invariants_[node];
+    // A cover that settles at all takes about a round for each clock.
+    const std::size_t widen_after = 4 + 2 * pool_[covers[node]].front().dimension();
+    if (++expansions[node] > widen_after + most_widenings) {
+      covers[node] = invariants_[node];
     } else if (expansions[node] > widen_after) {
-      hulls[node] = widened(node, expanded[node], hulls[node]);
+      covers[node] = widened(node, hull(node, expanded[node]), hull(node, covers[node]));
     }
-    expanded[node] = hulls[node];
+    expanded[node] = covers[node];
     for (const Edge& edge : topology.edges_from(node)) {
-      const Part hull = joined(edge.target, hulls[edge.target], successors(edge, expanded[node]));
-      if (hull != hulls[edge.target]) {
-        hulls[edge.target] = hull;
+      const Part cover = joined(edge.target, covers[edge.target], successors(edge, expanded[node]));
+      if (cover != covers[edge.target]) {
+        covers[edge.target] = cover;
         work.push(edge.target);
       }
     }
   }
-  return hulls;
+  return covers;
 }
 
 } // namespace backward

@@ -1,4 +1,5 @@
-// A convex over-approximation of the reachable valuations of each node: join what arrives until nothing grows.
+// A cover of the reachable valuations of each node by a few disjoint zones: an arriving zone is joined with those that
+// it meets, until nothing grows. Keeping islands apart matters where clocks run in step, but in one of several phases.
 // A node that keeps growing is widened, first in the bounds that move and at last to its whole invariant.
 // Paper: Daws and Tripakis, Model Checking of Real-Time Reachability Properties Using Abstractions, TACAS 1998.
 #pragma once
@@ -17,12 +18,16 @@ public:
 
   [[nodiscard]] States run(const Topology& topology, std::span<const NodeId> initial_nodes);
 
-  // Where the edge, and then any delay, leads from `hull`.
-  [[nodiscard]] Part successors(const Edge& edge, Part hull);
+  // Where the edge, and then any delay, leads from `cover`.
+  [[nodiscard]] Part successors(const Edge& edge, Part cover);
+  // One zone that includes the cover and its delays.
+  [[nodiscard]] Part hull(NodeId node, Part cover);
 
 private:
+  [[nodiscard]] Pool::Key key(Pool::Operation operation, NodeId node, Part a, Part b = Part::Empty) const;
+  void settle(NodeId node, dbm::Zone& zone) const;
   Part settled(NodeId node, Part arrivals);
-  Part joined(NodeId node, Part a, Part b);
+  Part joined(NodeId node, Part cover, Part arrivals);
   Part widened(NodeId node, Part before, Part now);
 
   Pool& pool_;

@@ -20,6 +20,7 @@ public:
     Intersect,
     Subtract,
     Growth,
+    Hull,
     Join,
     Widen,
     AfterStep,

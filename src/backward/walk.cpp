@@ -4,15 +4,22 @@
 #include <stdexcept>
 
 namespace backward {
+namespace {
+
+product::Constraint a_tick_on(model::ClockId clock) {
+  return {model::zero_clock, clock, -1, false};
+}
+
+} // namespace
 
 Walk::Walk(const ZoneSpace& space, std::size_t initial)
-    : space_{space}, node_{space.initial_nodes()[initial]}, zone_{dbm::Zone::origin(space.hull(node_).dimension())},
+    : space_{&space}, node_{space.initial_nodes()[initial]}, zone_{dbm::Zone::origin(space.hull(node_).dimension())},
       path_{.initial = initial, .tick = space.graph().product().tick()} {}
 
 dbm::Zone Walk::future(dbm::Zone zone) const {
-  if (!space_.graph().node(node_).urgent) {
+  if (!space_->graph().node(node_).urgent) {
     zone.up();
-    zone.intersect(space_.hull(node_));
+    zone.intersect(space_->hull(node_));
   }
   return zone;
 }
@@ -28,7 +35,7 @@ const dbm::Zone& Walk::first_met(const dbm::Federation& set) const {
 product::Require Walk::requirement(std::span<const dbm::Constraint> constraints) const {
   product::Require result;
   for (const dbm::Constraint& constraint : constraints) {
-    result.constraints.push_back(space_.graph().global(node_, constraint));
+    result.constraints.push_back(space_->graph().global(node_, constraint));
   }
   return result;
 }
@@ -42,25 +49,21 @@ void Walk::record(std::vector<dbm::Constraint> constraints) {
 }
 
 void Walk::steer(Part part) {
-  zone_.intersect(first_met(space_.pool()[part]));
+  zone_.intersect(first_met(space_->pool()[part]));
 }
 
 void Walk::require(Part part) {
-  record(first_met(space_.pool()[part]).constraints(space_.hull(node_)));
-}
-
-void Walk::require(const product::Constraint& constraint) {
-  record({space_.graph().local(node_, constraint)});
+  record(first_met(space_->pool()[part]).constraints(space_->hull(node_)));
 }
 
 // A convex obstacle is missed if the delay ends before its future or starts after its past. Either takes only one
 // constraint, on one end of the delay.
 void Walk::wait(Part goal, Part hold) {
-  const bool urgent = space_.graph().node(node_).urgent;
-  const dbm::Zone& hull = space_.hull(node_);
-  dbm::Federation obstacles = hull;
-  obstacles.subtract(space_.pool()[hold]);
-  dbm::Federation ends = space_.pool()[goal];
+  const bool urgent = space_->graph().node(node_).urgent;
+  const dbm::Zone& hull = space_->hull(node_);
+  dbm::Federation obstacles = space_->pool()[space_->everything()[node_]];
+  obstacles.subtract(space_->pool()[hold]);
+  dbm::Federation ends = space_->pool()[goal];
   ends.intersect(future(zone_));
   const auto reaching = [&](dbm::Federation set) {
     if (!urgent) {
@@ -118,27 +121,27 @@ void Walk::take(const Edge& edge) {
   append(product::Take{edge.step});
   actions_.push_back({node_, edge});
   node_ = edge.target;
-  zone_ = space_.transfer(edge).after(zone_);
-  zone_.intersect(space_.hull(node_));
+  zone_ = space_->transfer(edge).after(zone_);
+  zone_.intersect(space_->hull(node_));
 }
 
 void Walk::restart(model::ClockId clock) {
-  const std::size_t index = space_.graph().index_of(node_, clock);
   append(product::Restart{clock});
-  actions_.push_back({node_, Restart{index}});
-  zone_ = zone_.image(dbm::assignment(zone_.dimension(), index, {}));
+  rewind(clock);
+}
+
+void Walk::rewind(model::ClockId clock) {
+  zone_ = zone_.image(dbm::assignment(zone_.dimension(), space_->graph().index_of(node_, clock), {}));
 }
 
 dbm::Zone Walk::before_actions(dbm::Zone zone, std::size_t first) const {
   for (std::size_t i = actions_.size(); i-- > first && !zone.is_empty();) {
-    space_.pool().budget().poll();
+    space_->pool().budget().poll();
     const auto& [node, what] = actions_[i];
-    dbm::Zone before = space_.hull(node);
+    dbm::Zone before = space_->hull(node);
     if (const auto* edge = std::get_if<Edge>(&what)) {
-      before.constrain(space_.transfer(*edge).guard);
-      before.intersect_preimage(zone, space_.transfer(*edge).map);
-    } else if (const auto* restart = std::get_if<Restart>(&what)) {
-      before.intersect_preimage(zone, dbm::assignment(zone.dimension(), restart->index, {}));
+      before.constrain(space_->transfer(*edge).guard);
+      before.intersect_preimage(zone, space_->transfer(*edge).map);
     } else if (const auto* constraints = std::get_if<std::vector<dbm::Constraint>>(&what)) {
       before = zone;
       before.constrain(*constraints);
@@ -154,10 +157,19 @@ dbm::Zone Walk::before_actions(dbm::Zone zone, std::size_t first) const {
 // The valuations that can go round k times shrink with k. If they still shrink after as many rounds as a matrix has
 // entries, none can go round for ever.
 // Paper: Deshpande, Herbreteau, Srivathsan, Tran and Walukiewicz, Fast Detection of Cycles in Timed Automata, 2014.
-std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start) const {
-  dbm::Zone zone = space_.hull(node_);
+std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start, std::optional<model::ClockId> timer) const {
+  dbm::Zone zone = space_->hull(node_);
   for (std::size_t rounds = 2 * zone.dimension() * zone.dimension(); rounds > 0; --rounds) {
-    const dbm::Zone before = before_actions(zone, start.actions);
+    dbm::Zone before = zone;
+    if (timer) {
+      before.constrain(space_->graph().local(node_, a_tick_on(*timer)));
+    }
+    before = before_actions(before, start.actions);
+    if (timer) {
+      const std::size_t index = space_->graph().index_of(node_, *timer);
+      before.constrain({index, 0, dbm::Bound::zero()});
+      before.free(index);
+    }
     if (!before.intersects(start.zone)) {
       break;
     }
@@ -169,12 +181,21 @@ std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start) const {
   return std::nullopt;
 }
 
-bool Walk::close_loop() {
+bool Walk::can_close_loop() const {
+  return std::ranges::any_of(
+      checkpoints_, [&](const Checkpoint& start) { return start.node == node_ && repeatable_from(start, std::nullopt); });
+}
+
+bool Walk::close_loop(std::optional<model::ClockId> timer) {
   for (const Checkpoint& start : checkpoints_ | std::views::reverse) {
-    if (const auto zone = start.node == node_ ? repeatable_from(start) : std::nullopt) {
+    if (const auto zone = start.node == node_ ? repeatable_from(start, timer) : std::nullopt) {
       path_.loop_start = start.moves;
-      path_.moves.emplace(path_.moves.begin() + static_cast<std::ptrdiff_t>(start.moves),
-                          requirement(zone->constraints(space_.hull(node_))));
+      const auto first = path_.moves.emplace(path_.moves.begin() + static_cast<std::ptrdiff_t>(start.moves),
+                                             requirement(zone->constraints(space_->hull(node_))));
+      if (timer) {
+        path_.moves.emplace(first, product::Restart{*timer});
+        append(product::Require{{a_tick_on(*timer)}});
+      }
       return true;
     }
   }

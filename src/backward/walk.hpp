@@ -3,6 +3,7 @@
 // silence; the path gets only the constraints that its claim needs, so that its loops can be repeated.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "backward/zone_space.hpp"
@@ -16,34 +17,37 @@ public:
   Walk(const ZoneSpace& space, std::size_t initial);
 
   [[nodiscard]] NodeId node() const { return node_; }
-  [[nodiscard]] bool meets(Part part) const { return space_.pool()[part].intersects(zone_); }
+  [[nodiscard]] bool meets(Part part) const { return space_->pool()[part].intersects(zone_); }
 
   // These two require meets(part).
   void steer(Part part);
   void require(Part part);
+
   void append(product::Move move) { path_.moves.push_back(std::move(move)); }
-  void require(const product::Constraint& constraint);
 
   // Steers into `goal` by a delay, and requires the delay to stay in `hold`. Some valuation must be able to.
   void wait(Part goal, Part hold);
   // Some valuation must be able to take it.
   void take(const Edge& edge);
+  // Not within a loop.
   void restart(model::ClockId clock);
+  // Sets a formula clock to 0 for steering alone. The path must not read it again before it restarts it.
+  void rewind(model::ClockId clock);
 
   // Makes a loop from an earlier call to this one, if some run along the path can repeat that stretch for ever.
-  [[nodiscard]] bool close_loop();
+  // With a `timer`, a formula clock that the stretch does not use, each round must take a tick.
+  [[nodiscard]] bool close_loop(std::optional<model::ClockId> timer);
+  // Whether it could without a timer.
+  [[nodiscard]] bool can_close_loop() const;
 
   [[nodiscard]] product::Path finish(product::Ending ending) &&;
 
 private:
   struct Delay {};
-  struct Restart {
-    std::size_t index = 0;
-  };
   // What the path has been told, in the node's numbering.
   struct Action {
     NodeId node{};
-    std::variant<Delay, Restart, Edge, std::vector<dbm::Constraint>> what;
+    std::variant<Delay, Edge, std::vector<dbm::Constraint>> what;
   };
   struct Checkpoint {
     NodeId node{};
@@ -57,9 +61,9 @@ private:
   [[nodiscard]] product::Require requirement(std::span<const dbm::Constraint> constraints) const;
   void record(std::vector<dbm::Constraint> constraints);
   [[nodiscard]] dbm::Zone before_actions(dbm::Zone zone, std::size_t first) const;
-  [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start) const;
+  [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start, std::optional<model::ClockId> timer) const;
 
-  const ZoneSpace& space_;
+  const ZoneSpace* space_;
   NodeId node_;
   dbm::Zone zone_;
   product::Path path_;

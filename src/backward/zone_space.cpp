@@ -8,19 +8,24 @@ using Operation = Pool::Operation;
 
 ZoneSpace::ZoneSpace(const Graph& graph, std::size_t formula_clocks, base::Budget& budget)
     : graph_{graph}, stepper_{graph.product()}, pool_{budget}, transfers_{graph.transfers()} {
-  base::IdVector<HullId, Part> hulls;
-  for (const dbm::Zone& hull : graph.hulls()) {
-    budget.poll();
-    std::vector<dbm::Source> map = dbm::assignment(hull.dimension(), 0, {});
-    map.resize(map.size() + formula_clocks);
-    dbm::Zone wider = hull.image(map);
-    for (std::size_t i = hull.dimension(); i < map.size(); ++i) {
+  const auto with_formula_clocks = [&](const dbm::Federation& set) {
+    const std::size_t dimension = set.front().dimension();
+    std::vector<dbm::Source> map = dbm::assignment(dimension, 0, {});
+    map.resize(dimension + formula_clocks);
+    dbm::Federation wider = set.image(map);
+    for (std::size_t i = dimension; i < map.size(); ++i) {
       wider.free(i);
     }
-    hulls.push_back(pool_.intern(wider));
+    return pool_.intern(wider);
+  };
+  base::IdVector<HullId, Part> covers;
+  for (const HullId id : graph.hulls().ids()) {
+    budget.poll();
+    hulls_.push_back(pool_[with_formula_clocks(graph.hulls()[id])].front());
+    covers.push_back(with_formula_clocks(graph.covers()[id]));
   }
   for (const NodeId node : topology().nodes()) {
-    everything_.push_back(hulls[graph.node(node).hull]);
+    everything_.push_back(covers[graph.node(node).hull]);
   }
   for (const TransferId id : transfers_.ids()) {
     for (std::size_t i = 0; i < formula_clocks; ++i) {
@@ -34,8 +39,14 @@ Part ZoneSpace::before_step(const Edge& edge, Part after) {
   if (after == Part::Empty) {
     return after;
   }
-  return pool_.cached({Operation::BeforeStep, after, number(edge.transfer), number(everything_[edge.source])},
-                      [&] { return pool_.intern(transfer(edge).before(pool_[after], hull(edge.source))); });
+  const Part source = everything_[edge.source];
+  return pool_.cached({Operation::BeforeStep, after, number(edge.transfer), number(source)}, [&] {
+    dbm::Federation result;
+    for (const dbm::Zone& island : pool_[source]) {
+      result.add(transfer(edge).before(pool_[after], island));
+    }
+    return pool_.intern(result);
+  });
 }
 
 Part ZoneSpace::before_delay(NodeId node, Part goal, Part hold) {
@@ -44,12 +55,12 @@ Part ZoneSpace::before_delay(NodeId node, Part goal, Part hold) {
   }
   return pool_.cached({Operation::BeforeDelay, goal, number(hold)}, [&] {
     dbm::Federation result = pool_[goal];
-    if (pool_[hold].size() == 1) {
+    if (pool_[hold].size() == 1 || hold == everything_[node]) {
       result.down();
       result.intersect(pool_[hold]);
     } else {
       result.down_avoiding(pool_[subtract(everything_[node], hold)]);
-      result.intersect(hull(node));
+      result.intersect(pool_[everything_[node]]);
     }
     result.merge();
     return pool_.intern(result);

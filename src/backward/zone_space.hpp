@@ -15,7 +15,7 @@ public:
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const Pool& pool() const { return pool_; }
-  [[nodiscard]] const dbm::Zone& hull(NodeId node) const { return pool_[everything_[node]].front(); }
+  [[nodiscard]] const dbm::Zone& hull(NodeId node) const { return hulls_[graph_.node(node).hull]; }
   [[nodiscard]] const Transfer& transfer(const Edge& edge) const { return transfers_[edge.transfer]; }
 
   void charge_to(base::Budget& budget) override { pool_.charge_to(budget); }
@@ -49,7 +49,8 @@ private:
   const Graph& graph_;
   product::Stepper stepper_;
   Pool pool_;
-  States everything_;
+  base::IdVector<HullId, dbm::Zone> hulls_;
+  States everything_; // The graph's covers.
   base::IdVector<TransferId, Transfer> transfers_; // The graph's, but their maps go on over the formula clocks.
 };
 

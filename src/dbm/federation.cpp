@@ -150,16 +150,19 @@ Federation Federation::preimage(ClockMap map, const Zone& within) const {
   return result;
 }
 
-void Federation::merge() {
-  if (size() <= 2) {
-    return;
-  }
-  Zone hull = front();
+Zone Federation::hull() const {
+  Zone result = front();
   for (const Zone& zone : zones_) {
-    hull.join(zone);
+    result.join(zone);
   }
-  if (includes(hull)) {
-    zones_.assign(1, hull);
+  return result;
+}
+
+void Federation::merge() {
+  if (size() > 2) {
+    if (const Zone joined = hull(); includes(joined)) {
+      zones_.assign(1, joined);
+    }
   }
 }
 

@@ -38,6 +38,8 @@ public:
   // The valuations of `within` that `map` takes into this set.
   [[nodiscard]] Federation preimage(ClockMap map, const Zone& within) const;
 
+  // The smallest zone that includes it. Requires a set that is not empty.
+  [[nodiscard]] Zone hull() const;
   // Seeks a form with fewer zones, at some cost. A convex set always becomes one zone.
   void merge();
 

@@ -228,22 +228,28 @@ bool Zone::joins_exactly(const Zone& other) const {
     return true;
   }
   const auto joined = [&](std::size_t i, std::size_t j) { return std::max(at(i, j), other.at(i, j)); };
-  const auto for_all_tighter = [n = dimension_](const Zone& a, const Zone& b, const auto& test) {
-    for (std::size_t i = 0; i < n; ++i) {
-      for (std::size_t j = 0; j < n; ++j) {
-        if (a.at(i, j) < b.at(i, j) && !test(i, j)) {
+  const auto can_break_both = [&](const Constraint& a, const Constraint& b) {
+    const Bound back = a.bound.negated() + joined(a.left, b.right) + joined(b.left, a.right);
+    return back.is_infinite() || b.bound.negated() > back.negated();
+  };
+  // Each bound is tried against those of the other zone that came before it, so most pairs part early.
+  thread_local std::vector<Constraint> mine;
+  thread_local std::vector<Constraint> theirs;
+  mine.clear();
+  theirs.clear();
+  for (std::size_t i = 0; i < dimension_; ++i) {
+    for (std::size_t j = 0; j < dimension_; ++j) {
+      if (at(i, j) != other.at(i, j)) {
+        const bool is_mine = at(i, j) < other.at(i, j);
+        const Constraint tighter{i, j, std::min(at(i, j), other.at(i, j))};
+        if (std::ranges::any_of(is_mine ? theirs : mine, [&](const Constraint& c) { return can_break_both(tighter, c); })) {
           return false;
         }
+        (is_mine ? mine : theirs).push_back(tighter);
       }
     }
-    return true;
-  };
-  return for_all_tighter(*this, other, [&](std::size_t i, std::size_t j) {
-    return for_all_tighter(other, *this, [&](std::size_t k, std::size_t l) {
-      const Bound back = at(i, j).negated() + joined(i, l) + joined(k, j);
-      return !back.is_infinite() && other.at(k, l).negated() <= back.negated();
-    });
-  });
+  }
+  return true;
 }
 
 // Intersects `context` with this zone one constraint at a time. Bounds that follow from two others wait for a second

@@ -16,6 +16,9 @@ using Kind = Formula::Kind;
 
 namespace {
 
+// How many a walk that takes any steps may close before it gives up.
+constexpr int most_zeno_loops = 8;
+
 std::vector<Claim> operands_of(Claim claim) {
   std::vector<Claim> result;
   result.reserve(claim.formula->operands.size());
@@ -219,19 +222,48 @@ void Witness::stay(const States& p, const Interval& interval, Paths paths) {
   lock(ways.hold, sets_.maximal(ways.hold));
 }
 
-// Lets time pass by one stretch after another. A run meets finitely many regions, so some of them form a loop.
+// Waits in `hold`, then steps into `kept`; if it can, to a node that it has been to, which may close a loop.
+void Witness::step_within(const States& hold, const States& kept, std::set<NodeId>& visited) {
+  backward::Space& space = sets_.space();
+  const NodeId node = walk_.node();
+  const auto ready = [&](const Edge& edge) {
+    return space.intersect(space.before_step(edge, kept[edge.target]), hold[node]);
+  };
+  visited.insert(node);
+  const Edge* chosen = nullptr;
+  for (const Edge& edge : space.topology().edges_from(node)) {
+    const bool is_better = chosen == nullptr || (visited.contains(edge.target) && !visited.contains(chosen->target));
+    if (is_better && walk_.meets(space.before_delay(node, ready(edge), hold[node]))) {
+      chosen = &edge;
+    }
+  }
+  expect(chosen != nullptr);
+  walk_.wait(ready(*chosen), hold[node]);
+  walk_.take(*chosen);
+}
+
+// Most loops let time pass, so it first takes any steps. If those go round in vain it lets time pass by one stretch
+// after another, which costs a fixpoint each. A run meets finitely many regions, so some stretches form a loop.
 void Witness::diverge(const States& hold, const States& divergent) {
   if (reach(hold, sets_.divergent_ends(hold))) {
     ending_ = meets(sets_.faulted()) ? Ending::Finite : Ending::EndlessDelay;
     return;
   }
-  walk_.steer(divergent[walk_.node()]);
-  for (product::Ticks stretch = 1; !walk_.close_loop(); stretch = sets_.longer(stretch)) {
-    restart_timer();
-    expect(approach(hold, sets_.timer_from(divergent, stretch)));
-    walk_.require(product::Constraint{model::zero_clock, sets_.timer(), -1, false});
-  }
   ending_ = Ending::Loop;
+  walk_.steer(divergent[walk_.node()]);
+  const backward::Walk start = walk_;
+  std::set<NodeId> visited;
+  for (int zeno_loops = 0; zeno_loops < most_zeno_loops; step_within(hold, divergent, visited)) {
+    zeno_loops += walk_.can_close_loop() ? 1 : 0;
+    if (walk_.close_loop(sets_.timer())) {
+      return;
+    }
+  }
+  walk_ = start;
+  for (product::Ticks stretch = 1; !walk_.close_loop(sets_.timer()); stretch = sets_.longer(stretch)) {
+    walk_.rewind(sets_.timer());
+    expect(approach(hold, sets_.timer_from(divergent, stretch)));
+  }
 }
 
 void Witness::lock(const States& hold, const States& locked) {
@@ -239,21 +271,11 @@ void Witness::lock(const States& hold, const States& locked) {
     ending_ = Ending::Deadlock;
     return;
   }
-  walk_.steer(locked[walk_.node()]);
-  backward::Space& space = sets_.space();
-  while (!walk_.close_loop()) {
-    const NodeId node = walk_.node();
-    const auto ready = [&](const Edge& edge) {
-      return space.intersect(space.before_step(edge, locked[edge.target]), hold[node]);
-    };
-    const auto edges = space.topology().edges_from(node);
-    const auto edge = std::ranges::find_if(
-        edges, [&](const Edge& each) { return walk_.meets(space.before_delay(node, ready(each), hold[node])); });
-    expect(edge != edges.end());
-    walk_.wait(ready(*edge), hold[node]);
-    walk_.take(*edge);
-  }
   ending_ = Ending::ZenoLoop;
+  walk_.steer(locked[walk_.node()]);
+  for (std::set<NodeId> visited; !walk_.close_loop(std::nullopt);) {
+    step_within(hold, locked, visited);
+  }
 }
 
 } // namespace tctl

@@ -3,7 +3,7 @@
 // formula holds or fails, it goes on to show why.
 #pragma once
 
-#include <optional>
+#include <set>
 #include <string>
 
 #include "backward/walk.hpp"
@@ -35,6 +35,7 @@ private:
   void show_any(Claim claim);
   void show_until(const States& hold, Claim goal, const query::Interval& interval);
   void refute_until(Claim claim);
+  void step_within(const States& hold, const States& kept, std::set<NodeId>& visited);
   void diverge(const States& hold, const States& divergent);
   void lock(const States& hold, const States& locked);
 

@@ -11,7 +11,7 @@ std::size_t Graph::index_of(NodeId id, model::ClockId clock) const {
   if (base::index(clock) >= network_clocks) {
     return frame.size() + base::index(clock) - network_clocks;
   }
-  assert(std::ranges::binary_search(frame, clock));
+  assert(is_live(id, clock));
   return static_cast<std::size_t>(std::ranges::lower_bound(frame, clock) - frame.begin());
 }
 
@@ -25,6 +25,19 @@ product::Constraint Graph::global(NodeId id, const dbm::Constraint& constraint) 
     return i < frame.size() ? frame[i] : base::advance(product_.network().clocks.next_id(), i - frame.size());
   };
   return {clock(constraint.left), clock(constraint.right), constraint.bound.constant(), constraint.bound.is_strict()};
+}
+
+bool Graph::is_live(NodeId id, model::ClockId clock) const {
+  return std::ranges::binary_search(clocks(id), clock);
+}
+
+std::optional<dbm::Source> Graph::assignment(const Edge& edge, model::ClockId clock) const {
+  if (!is_live(edge.target, clock)) {
+    return std::nullopt;
+  }
+  const dbm::Source source = transfers_[edge.transfer].map[index_of(edge.target, clock)];
+  const bool kept = clocks(edge.source)[source.clock] == clock && source.offset == 0;
+  return kept ? std::nullopt : std::optional{source};
 }
 
 dbm::Federation Graph::valuations(NodeId id, const product::Disjunction& disjunction) const {

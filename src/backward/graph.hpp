@@ -5,6 +5,7 @@
 // next assigned. Numbering them 1, 2, ... makes many nodes share hulls and many edges share transfers.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -66,6 +67,10 @@ public:
   [[nodiscard]] std::size_t index_of(NodeId id, model::ClockId clock) const;
   [[nodiscard]] dbm::Constraint local(NodeId id, const product::Constraint& constraint) const;
   [[nodiscard]] product::Constraint global(NodeId id, const dbm::Constraint& constraint) const;
+
+  [[nodiscard]] bool is_live(NodeId id, model::ClockId clock) const;
+  // Nothing unless the edge assigns the clock and the clock is live afterwards.
+  [[nodiscard]] std::optional<dbm::Source> assignment(const Edge& edge, model::ClockId clock) const;
 
   // The part of the hull that satisfies what Stepper::valuations gave for an observed predicate.
   [[nodiscard]] dbm::Federation valuations(NodeId id, const product::Disjunction& disjunction) const;

@@ -12,12 +12,18 @@ product::Constraint a_tick_on(model::ClockId clock) {
 
 } // namespace
 
+void expect_run(bool found) {
+  if (!found) {
+    throw std::logic_error("a run that a fixpoint promised does not exist");
+  }
+}
+
 Walk::Walk(const ZoneSpace& space, std::size_t initial)
     : space_{&space}, node_{space.initial_nodes()[initial]}, zone_{dbm::Zone::origin(space.hull(node_).dimension())},
       path_{.initial = initial, .tick = space.graph().product().tick()} {}
 
 dbm::Zone Walk::future(dbm::Zone zone) const {
-  if (!space_->graph().node(node_).urgent) {
+  if (!graph().node(node_).urgent) {
     zone.up();
     zone.intersect(space_->hull(node_));
   }
@@ -26,16 +32,14 @@ dbm::Zone Walk::future(dbm::Zone zone) const {
 
 const dbm::Zone& Walk::first_met(const dbm::Federation& set) const {
   const auto met = std::ranges::find_if(set, [&](const dbm::Zone& each) { return each.intersects(zone_); });
-  if (met == set.end()) {
-    throw std::logic_error("a run that a fixpoint promised does not exist");
-  }
+  expect_run(met != set.end());
   return *met;
 }
 
 product::Require Walk::requirement(std::span<const dbm::Constraint> constraints) const {
   product::Require result;
   for (const dbm::Constraint& constraint : constraints) {
-    result.constraints.push_back(space_->graph().global(node_, constraint));
+    result.constraints.push_back(graph().global(node_, constraint));
   }
   return result;
 }
@@ -59,7 +63,7 @@ void Walk::require(Part part) {
 // A convex obstacle is missed if the delay ends before its future or starts after its past. Either takes only one
 // constraint, on one end of the delay.
 void Walk::wait(Part goal, Part hold) {
-  const bool urgent = space_->graph().node(node_).urgent;
+  const bool urgent = graph().node(node_).urgent;
   const dbm::Zone& hull = space_->hull(node_);
   dbm::Federation obstacles = space_->pool()[space_->everything()[node_]];
   obstacles.subtract(space_->pool()[hold]);
@@ -101,9 +105,7 @@ void Walk::wait(Part goal, Part hold) {
       before_end.down();
       start.intersect(before_end);
       obstacle.down();
-      if (!leave(obstacle, start, at_start)) {
-        throw std::logic_error("a delay that a fixpoint promised does not exist");
-      }
+      expect_run(leave(obstacle, start, at_start));
       end.intersect(future(start));
     }
   }
@@ -131,7 +133,7 @@ void Walk::restart(model::ClockId clock) {
 }
 
 void Walk::rewind(model::ClockId clock) {
-  zone_ = zone_.image(dbm::assignment(zone_.dimension(), space_->graph().index_of(node_, clock), {}));
+  zone_ = zone_.image(dbm::assignment(zone_.dimension(), graph().index_of(node_, clock), {}));
 }
 
 dbm::Zone Walk::before_actions(dbm::Zone zone, std::size_t first) const {
@@ -162,11 +164,11 @@ std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start, std::opt
   for (std::size_t rounds = 2 * zone.dimension() * zone.dimension(); rounds > 0; --rounds) {
     dbm::Zone before = zone;
     if (timer) {
-      before.constrain(space_->graph().local(node_, a_tick_on(*timer)));
+      before.constrain(graph().local(node_, a_tick_on(*timer)));
     }
     before = before_actions(before, start.actions);
     if (timer) {
-      const std::size_t index = space_->graph().index_of(node_, *timer);
+      const std::size_t index = graph().index_of(node_, *timer);
       before.constrain({index, 0, dbm::Bound::zero()});
       before.free(index);
     }

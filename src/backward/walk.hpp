@@ -11,11 +11,15 @@
 
 namespace backward {
 
+// Throws std::logic_error if a run that a fixpoint promised is not found.
+void expect_run(bool found);
+
 class Walk {
 public:
   // `initial` is an index into Product::initial_states().
   Walk(const ZoneSpace& space, std::size_t initial);
 
+  [[nodiscard]] const Graph& graph() const { return space_->graph(); }
   [[nodiscard]] NodeId node() const { return node_; }
   [[nodiscard]] bool meets(Part part) const { return space_->pool()[part].intersects(zone_); }
 

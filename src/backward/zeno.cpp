@@ -1,9 +1,7 @@
 #include "backward/zeno.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <limits>
-#include <optional>
 #include <set>
 
 namespace backward {
@@ -85,22 +83,12 @@ private:
     return clocks;
   }
 
-  // Nothing unless the edge assigns the clock and the clock is live afterwards.
-  [[nodiscard]] std::optional<dbm::Source> assignment(const Edge& edge, model::ClockId clock) const {
-    if (!std::ranges::binary_search(graph_.clocks(edge.target), clock)) {
-      return std::nullopt;
-    }
-    const dbm::Source source = graph_.transfers()[edge.transfer].map[graph_.index_of(edge.target, clock)];
-    const bool kept = graph_.clocks(edge.source)[source.clock] == clock && source.offset == 0;
-    return kept ? std::nullopt : std::optional{source};
-  }
-
   void drop_waiting_edges(model::ClockId clock) {
     std::int64_t highest_start = 0;
     bool copied = false;
     Topology unset = rest_;
     unset.remove_edges([&](const Edge& edge) {
-      const auto source = assignment(edge, clock);
+      const auto source = graph_.assignment(edge, clock);
       if (source) {
         copied = copied || source->clock != 0;
         highest_start = std::max(highest_start, source->offset);
@@ -117,7 +105,7 @@ private:
                -constraint.bound.constant() > highest_start;
       };
       return std::ranges::any_of(graph_.transfers()[edge.transfer].guard, waits) &&
-             (component[edge.source] != component[edge.target] || assignment(edge, clock));
+             (component[edge.source] != component[edge.target] || graph_.assignment(edge, clock));
     });
   }
 

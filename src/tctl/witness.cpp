@@ -1,10 +1,10 @@
 #include "tctl/witness.hpp"
 
 #include <algorithm>
-#include <map>
-#include <stdexcept>
 
 #include <fmt/core.h>
+
+#include "tctl/steering.hpp"
 
 namespace tctl {
 
@@ -16,9 +16,6 @@ using Kind = Formula::Kind;
 
 namespace {
 
-// How many a walk that takes any steps may close before it gives up.
-constexpr int most_zeno_loops = 8;
-
 std::vector<Claim> operands_of(Claim claim) {
   std::vector<Claim> result;
   result.reserve(claim.formula->operands.size());
@@ -26,12 +23,6 @@ std::vector<Claim> operands_of(Claim claim) {
     result.push_back(claim.operand(i));
   }
   return result;
-}
-
-void expect(bool found) {
-  if (!found) {
-    throw std::logic_error("a run that a fixpoint promised does not exist");
-  }
 }
 
 } // namespace
@@ -50,7 +41,7 @@ Witness::Witness(Semantics& semantics, const backward::ZoneSpace& space, std::si
     const auto edges = space.topology().edges_from(walk_.node());
     const auto edge = std::ranges::find_if(
         edges, [&](const Edge& each) { return walk_.meets(sets_.space().before_step(each, states[each.target])); });
-    expect(edge != edges.end());
+    backward::expect_run(edge != edges.end());
     walk_.take(*edge);
   }
 }
@@ -59,30 +50,8 @@ void Witness::mark(std::string text, model::Expr claim) {
   walk_.append(product::Mark{std::move(text), std::move(claim)});
 }
 
-// Ends with the walk steered into `goal`, which the path does not yet require.
-bool Witness::approach(const States& hold, const States& goal) {
-  std::map<NodeId, std::vector<Discovery>> log;
-  const bool found = sets_.trace_until(hold, goal, [&](const Discovery& discovery) {
-    log[discovery.node].push_back(discovery);
-    return discovery.node == walk_.node() && walk_.meets(discovery.states);
-  });
-  while (found) {
-    const NodeId node = walk_.node();
-    const auto first = std::ranges::find_if(log[node], [&](const Discovery& each) { return walk_.meets(each.states); });
-    expect(first != log[node].end());
-    if (first->edge == nullptr) {
-      walk_.wait(first->after, hold[node]);
-      break;
-    }
-    backward::Space& space = sets_.space();
-    walk_.wait(space.intersect(space.before_step(*first->edge, first->after), hold[node]), hold[node]);
-    walk_.take(*first->edge);
-  }
-  return found;
-}
-
 bool Witness::reach(const States& hold, const States& goal) {
-  const bool found = approach(hold, goal);
+  const bool found = approach(sets_, walk_, hold, goal);
   if (found) {
     walk_.require(goal[walk_.node()]);
   }
@@ -174,14 +143,14 @@ void Witness::show_any(Claim claim) {
       return show(each);
     }
   }
-  expect(false);
+  backward::expect_run(false);
 }
 
 void Witness::show_until(const States& hold, Claim goal, const Interval& interval) {
   if (!interval.is_everything()) {
     restart_timer();
   }
-  expect(reach(hold, semantics_.within(semantics_.states(goal), interval)));
+  backward::expect_run(reach(hold, semantics_.within(semantics_.states(goal), interval)));
   show(goal);
 }
 
@@ -218,63 +187,25 @@ void Witness::stay(const States& p, const Interval& interval, Paths paths) {
     mark("time cannot diverge from here");
     return lock(ways.hold, ways.locked);
   }
-  expect(paths == Paths::All);
+  backward::expect_run(paths == Paths::All);
   lock(ways.hold, sets_.maximal(ways.hold));
 }
 
-// Waits in `hold`, then steps into `kept`; if it can, to a node that it has been to, which may close a loop.
-void Witness::step_within(const States& hold, const States& kept, std::set<NodeId>& visited) {
-  backward::Space& space = sets_.space();
-  const NodeId node = walk_.node();
-  const auto ready = [&](const Edge& edge) {
-    return space.intersect(space.before_step(edge, kept[edge.target]), hold[node]);
-  };
-  visited.insert(node);
-  const Edge* chosen = nullptr;
-  for (const Edge& edge : space.topology().edges_from(node)) {
-    const bool is_better = chosen == nullptr || (visited.contains(edge.target) && !visited.contains(chosen->target));
-    if (is_better && walk_.meets(space.before_delay(node, ready(edge), hold[node]))) {
-      chosen = &edge;
-    }
-  }
-  expect(chosen != nullptr);
-  walk_.wait(ready(*chosen), hold[node]);
-  walk_.take(*chosen);
-}
-
-// Most loops let time pass, so it first takes any steps. If those go round in vain it lets time pass by one stretch
-// after another, which costs a fixpoint each. A run meets finitely many regions, so some stretches form a loop.
 void Witness::diverge(const States& hold, const States& divergent) {
   if (reach(hold, sets_.divergent_ends(hold))) {
     ending_ = meets(sets_.faulted()) ? Ending::Finite : Ending::EndlessDelay;
-    return;
-  }
-  ending_ = Ending::Loop;
-  walk_.steer(divergent[walk_.node()]);
-  const backward::Walk start = walk_;
-  std::set<NodeId> visited;
-  for (int zeno_loops = 0; zeno_loops < most_zeno_loops; step_within(hold, divergent, visited)) {
-    zeno_loops += walk_.can_close_loop() ? 1 : 0;
-    if (walk_.close_loop(sets_.timer())) {
-      return;
-    }
-  }
-  walk_ = start;
-  for (product::Ticks stretch = 1; !walk_.close_loop(sets_.timer()); stretch = sets_.longer(stretch)) {
-    walk_.rewind(sets_.timer());
-    expect(approach(hold, sets_.timer_from(divergent, stretch)));
+  } else {
+    ending_ = Ending::Loop;
+    close_divergent_loop(sets_, walk_, hold, divergent);
   }
 }
 
 void Witness::lock(const States& hold, const States& locked) {
   if (reach(hold, sets_.deadlocked_ends(hold))) {
     ending_ = Ending::Deadlock;
-    return;
-  }
-  ending_ = Ending::ZenoLoop;
-  walk_.steer(locked[walk_.node()]);
-  for (std::set<NodeId> visited; !walk_.close_loop(std::nullopt);) {
-    step_within(hold, locked, visited);
+  } else {
+    ending_ = Ending::ZenoLoop;
+    close_any_loop(sets_, walk_, hold, locked);
   }
 }
 

@@ -1,9 +1,7 @@
-// Turns fixpoints back into a run. An until is computed again, breadth first, with a log of why each state was added;
-// the walk then follows the log from late discoveries to early ones. Where a run reaches the state in which an inner
-// formula holds or fails, it goes on to show why.
+// Turns a formula's fixpoints back into a run. Where the run reaches the state in which an inner formula holds or
+// fails, it goes on to show why.
 #pragma once
 
-#include <set>
 #include <string>
 
 #include "backward/walk.hpp"
@@ -29,13 +27,11 @@ public:
 
 private:
   [[nodiscard]] bool meets(const States& states) const { return walk_.meets(states[walk_.node()]); }
-  [[nodiscard]] bool approach(const States& hold, const States& goal);
   void state(Claim claim);
   void show_all(Claim claim);
   void show_any(Claim claim);
   void show_until(const States& hold, Claim goal, const query::Interval& interval);
   void refute_until(Claim claim);
-  void step_within(const States& hold, const States& kept, std::set<NodeId>& visited);
   void diverge(const States& hold, const States& divergent);
   void lock(const States& hold, const States& locked);
 

@@ -52,17 +52,9 @@ std::string text_of(const Expr& expr) {
   }
 }
 
-std::string text_of(const query::Interval& interval) {
-  const std::string upper =
-      interval.upper ? fmt::format(",{}{}", interval.upper_strict ? "<" : "<=", interval.upper->to_string()) : "";
-  return interval.is_everything()
-             ? ""
-             : fmt::format("[{}{}{}]", interval.lower_strict ? ">" : ">=", interval.lower.to_string(), upper);
-}
-
 Formula with_text(Formula formula) {
   const auto part = [&](std::size_t i) { return with_text(formula.operands[i]).text; };
-  const std::string bound = (formula.paths == query::Paths::All ? "{all paths}" : "") + text_of(formula.interval);
+  const std::string bound = (formula.paths == query::Paths::All ? "{all paths}" : "") + describe(formula.interval);
   static const std::map<Kind, std::string> names{{Kind::EF, "EF"}, {Kind::AG, "AG"},  {Kind::AF, "AF"},
                                                  {Kind::EG, "EG"}, {Kind::EU, "E"},   {Kind::AU, "A"},
                                                  {Kind::Not, "!"}, {Kind::And, "&&"}, {Kind::Or, "||"}};
@@ -293,6 +285,14 @@ Formula Generator::formula(int depth) {
   const bool all_paths = (kind == Kind::AF || kind == Kind::EG || kind == Kind::AU) && random_.percent(25);
   return with_text(query::temporal(kind, std::move(operands), random_.percent(45) ? interval() : query::Interval{},
                                    all_paths ? query::Paths::All : query::Paths::Admitted));
+}
+
+std::string describe(const query::Interval& interval) {
+  const std::string upper =
+      interval.upper ? fmt::format(",{}{}", interval.upper_strict ? "<" : "<=", interval.upper->to_string()) : "";
+  return interval.is_everything()
+             ? ""
+             : fmt::format("[{}{}{}]", interval.lower_strict ? ">" : ">=", interval.lower.to_string(), upper);
 }
 
 std::string describe(const model::Network& network) {

@@ -55,7 +55,8 @@ private:
   std::size_t formula_clocks_ = 0; // Those in scope.
 };
 
-// The network as text, for the message of a test that fails.
+// As text, for the message of a test that fails.
 [[nodiscard]] std::string describe(const model::Network& network);
+[[nodiscard]] std::string describe(const query::Interval& interval);
 
 } // namespace oracle

@@ -1,1 +1,1 @@
-gnomon_tests(USES tctl evidence LINKS oracle)
+gnomon_tests(USES verify LINKS oracle)

@@ -184,8 +184,9 @@ std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start, std::opt
 }
 
 bool Walk::can_close_loop() const {
-  return std::ranges::any_of(
-      checkpoints_, [&](const Checkpoint& start) { return start.node == node_ && repeatable_from(start, std::nullopt); });
+  return std::ranges::any_of(checkpoints_, [&](const Checkpoint& start) {
+    return start.node == node_ && repeatable_from(start, std::nullopt);
+  });
 }
 
 bool Walk::close_loop(std::optional<model::ClockId> timer) {

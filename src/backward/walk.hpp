@@ -65,7 +65,8 @@ private:
   [[nodiscard]] product::Require requirement(std::span<const dbm::Constraint> constraints) const;
   void record(std::vector<dbm::Constraint> constraints);
   [[nodiscard]] dbm::Zone before_actions(dbm::Zone zone, std::size_t first) const;
-  [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start, std::optional<model::ClockId> timer) const;
+  [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start,
+                                                         std::optional<model::ClockId> timer) const;
 
   const ZoneSpace* space_;
   NodeId node_;

@@ -50,7 +50,7 @@ private:
   product::Stepper stepper_;
   Pool pool_;
   base::IdVector<HullId, dbm::Zone> hulls_;
-  States everything_; // The graph's covers.
+  States everything_;                              // The graph's covers.
   base::IdVector<TransferId, Transfer> transfers_; // The graph's, but their maps go on over the formula clocks.
 };
 

@@ -242,7 +242,8 @@ bool Zone::joins_exactly(const Zone& other) const {
       if (at(i, j) != other.at(i, j)) {
         const bool is_mine = at(i, j) < other.at(i, j);
         const Constraint tighter{i, j, std::min(at(i, j), other.at(i, j))};
-        if (std::ranges::any_of(is_mine ? theirs : mine, [&](const Constraint& c) { return can_break_both(tighter, c); })) {
+        if (std::ranges::any_of(is_mine ? theirs : mine,
+                                [&](const Constraint& c) { return can_break_both(tighter, c); })) {
           return false;
         }
         (is_mine ? mine : theirs).push_back(tighter);

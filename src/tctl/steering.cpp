@@ -9,7 +9,7 @@ namespace {
 using backward::Walk;
 
 // How many a cheap way of steering may close before the next way takes over.
-constexpr int most_zeno_loops = 8;
+constexpr std::size_t zeno_loops_per_clock = 4;
 
 class Lasso {
 public:
@@ -124,8 +124,9 @@ void close_any_loop(Fixpoints& sets, Walk& walk, const States& hold, const State
 void close_divergent_loop(Fixpoints& sets, Walk& walk, const States& hold, const States& kept) {
   Lasso lasso{sets, walk, hold, kept};
   const Walk start = walk;
+  const std::size_t most_zeno_loops = zeno_loops_per_clock * walk.graph().product().network().clocks.size();
   for (const auto advance : {&Lasso::step_anywhere, &Lasso::release_a_clock}) {
-    for (int zeno_loops = 0; zeno_loops < most_zeno_loops; (lasso.*advance)()) {
+    for (std::size_t zeno_loops = 0; zeno_loops < most_zeno_loops; (lasso.*advance)()) {
       zeno_loops += walk.can_close_loop() ? 1 : 0;
       if (walk.close_loop(sets.timer())) {
         return;

@@ -1,0 +1,55 @@
+// The code that one object runs, as flows and conditions: actions, and the guards of single arrows.
+#pragma once
+
+#include <deque>
+
+#include "uml_time/translation/messages.hpp"
+
+namespace uml_time::translation {
+
+// A free guard may be true or false, so a condition has two readings.
+struct Reading {
+  Expr may;  // With the free guards as it needs them.
+  Expr must; // With every free guard false.
+
+  [[nodiscard]] bool is_certain() const { return may == must; }
+};
+
+// An interval whose bounds are read when it starts.
+struct HeldSpan {
+  Span span;
+  Expr start = skip();
+  std::vector<Expr> cells; // Hold the bounds that vary.
+};
+
+class Code {
+public:
+  Code(System& system, Instance& self, Messenger& messenger)
+      : system_{system}, builder_{system.builder()}, self_{self}, messenger_{messenger} {}
+
+  [[nodiscard]] Flow actions(const Actions& actions, const Parameters& parameters = {});
+  // Requires a guard other than `else`.
+  [[nodiscard]] Reading guard(const Guard& guard, const Parameters& parameters);
+  // Names for the arguments of a trigger: its own, or else the declared ones that no attribute has.
+  [[nodiscard]] Parameters parameters(const Trigger& trigger) const;
+
+  [[nodiscard]] HeldSpan hold(const Span& span, const Interval& interval);
+
+private:
+  using Bindings = std::deque<model::Lowering::Binding>;
+
+  void bind(const Parameters& parameters, Bindings& bindings) const;
+  Flow block(const Actions& actions);
+  Flow lower(const Action& action);
+  Flow lower_any(const Action& action);
+  Flow lower_message(const Action& action);
+  Flow lower_takes(const Action& action);
+  Flow suspension(const std::string& text, const Pause& wait);
+
+  System& system_;
+  Builder& builder_;
+  Instance& self_;
+  Messenger& messenger_;
+};
+
+} // namespace uml_time::translation

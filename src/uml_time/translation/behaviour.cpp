@@ -1,0 +1,139 @@
+#include "uml_time/translation/behaviour.hpp"
+
+#include <utility>
+
+namespace uml_time::translation {
+
+void add_background_process(Builder& builder, std::string name, const std::vector<Option>& steps) {
+  if (steps.empty()) {
+    return;
+  }
+  Automaton automaton{builder, std::move(name), {}};
+  const PlaceId only = automaton.add_location({.name = "on", .initial = true});
+  automaton.add(only, one_of(steps), only);
+  automaton.finish({});
+}
+
+Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{self}, kit_{system, self} {
+  const std::vector<RegionId>& top = kit_.chart.machine().top;
+  if (top.size() > 1 || !kit_.chart[top.front()].initial || kit_.chart.states(top.front()).empty()) {
+    dispatchers_.emplace_back(kit_, std::nullopt);
+  } else {
+    for (const VertexId state : kit_.chart.states(top.front())) {
+      dispatchers_.emplace_back(kit_, state);
+    }
+  }
+  is_eager_ = kit_.builder.shared_condition(
+      self.name + ".is_eager", all_of({self.free, by_top_state(&Dispatcher::is_eager, self.queue.has_message())}));
+}
+
+Expr Behaviour::by_top_state(const std::function<Expr(const Dispatcher&)>& condition, const Expr& usual) const {
+  const std::optional<VertexId> first = dispatchers_.front().top();
+  if (dispatchers_.size() == 1) {
+    return condition(dispatchers_.front());
+  }
+  std::map<std::int64_t, Expr> cases;
+  for (const Dispatcher& dispatcher : dispatchers_) {
+    if (const Expr here = condition(dispatcher); here != usual) {
+      cases.emplace(kit_.chart.code(*dispatcher.top()), here);
+    }
+  }
+  const Expr& key = self_.configuration->variable(kit_.chart.lane(*first));
+  if (cases.size() == 1 && model::is_false(usual)) {
+    return all_of({equals(key, cases.begin()->first), cases.begin()->second});
+  }
+  return look_up(key, cases, usual);
+}
+
+Expr Behaviour::stops_time() const {
+  return any_of({is_eager_, all_of({self_.free, by_top_state(&Dispatcher::is_overdue, constant(0))})});
+}
+
+Expr Behaviour::is_alive() const {
+  std::vector<Expr> ways{all_of({self_.free, by_top_state(&Dispatcher::is_alive, constant(1))}),
+                         all_of({self_.busy, any_of({negation(self_.callee), system_.is_released(self_)})})};
+  for (const auto& [role, route] : self_.routes) {
+    ways.push_back(route.in_flight.has_message());
+  }
+  return any_of(ways);
+}
+
+Expr Behaviour::build(const Surroundings& surroundings) {
+  const Chart& chart = kit_.chart;
+  Automaton automaton{kit_.builder, self_.name, self_.object->name.where};
+  const PlaceId start =
+      automaton.add_location({.name = "(start)", .kind = model::LocationKind::Transient, .initial = true});
+  std::vector<std::pair<PlaceId, PlaceId>> rests_and_endings;
+  for (const Dispatcher& dispatcher : dispatchers_) {
+    const std::optional<VertexId> top = dispatcher.top();
+    const PlaceId rest = automaton.add_location({.name = top ? chart[*top].name : "(free)",
+                                                 .invariant = dispatcher.invariant(),
+                                                 .where = top ? chart[*top].where : chart.machine().where});
+    const PlaceId ending = automaton.add_transient_place();
+    automaton.add(ending, end_of_step(dispatcher), rest);
+    rests_and_endings.emplace_back(rest, ending);
+    if (top) {
+      kit_.endings.emplace(*top, ending);
+    }
+  }
+  automaton.add(start, one_of({{surroundings.may_start, kit_.firing.start()}}), rests_and_endings.front().second);
+  // At rest it is not busy itself.
+  const Expr may_step = all_of({self_.may_be_kept ? self_.free : constant(1), system_.clock_flags().are_current(),
+                                negation(surroundings.is_outranked)});
+  for (std::size_t i = 0; i < dispatchers_.size(); ++i) {
+    const auto [rest, ending] = rests_and_endings[i];
+    automaton.add(rest, one_of({{may_step, dispatchers_[i].step(surroundings.is_quiet)}}), ending);
+  }
+  Expr has_started = automaton.is_between_steps();
+  automaton.finish(self_.arguments);
+  add_background(surroundings.is_quiet);
+
+  std::vector<Expr>& urgencies = kit_.builder.network().urgencies;
+  for (const Expr& urgency : {is_eager_, all_of({kit_.timers.some_is_due(), self_.free}), system_.is_released(self_)}) {
+    if (!model::is_false(urgency)) {
+      urgencies.push_back(urgency);
+    }
+  }
+  return has_started;
+}
+
+Expr Behaviour::end_of_step(const Dispatcher& dispatcher) {
+  const std::optional<VertexId> top = dispatcher.top();
+  const Expr finished =
+      top ? constant(kit_.chart[*top].kind == VertexKind::Final ? 1 : 0) : self_.configuration->finished();
+  const Expr flush = model::is_false(finished) ? skip() : kit_.messenger.flush();
+  return sequence({kit_.messenger.end_call(), model::if_then_else(finished, flush)});
+}
+
+void Behaviour::add_background(const Expr& is_quiet) {
+  std::vector<Option> steps = kit_.timers.silent_steps();
+  std::vector<Expr> invariants{kit_.timers.silent_invariant()};
+  for (const auto& [role, route] : self_.routes) {
+    if (route.in_flight.slots() == 0) {
+      continue;
+    }
+    steps.push_back(kit_.messenger.arrival(route));
+    if (route.latency.upper) {
+      invariants.push_back(
+          model::implies(route.in_flight.has_message(), route.latency.invariant(route.in_flight.oldest_clock())));
+    }
+  }
+  for (const auto& [signal, waits] : self_.waiting_inputs) {
+    const std::vector<Expr> arguments = any_arguments(kit_, signal);
+    const Expr is_deferred =
+        by_top_state([input = signal](const Dispatcher& here) { return here.defers(input); }, constant(0));
+    steps.push_back(
+        {.guard =
+             all_of({negation(waits), any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
+                     negation(self_.configuration->finished()), is_quiet, system_.clock_flags().are_current()}),
+         .selects = arguments,
+         .binding = sequence({kit_.messenger.tell(model::NoteKind::Input, signal, arguments),
+                              kit_.messenger.hold(signal, arguments)})});
+  }
+  add_background_process(kit_.builder, self_.name + ".background", steps);
+  if (const Expr invariant = all_of(invariants); !model::is_true(invariant)) {
+    kit_.builder.network().invariants.push_back(invariant);
+  }
+}
+
+} // namespace uml_time::translation

@@ -20,6 +20,7 @@ public:
   Walk(const ZoneSpace& space, std::size_t initial);
 
   [[nodiscard]] const Graph& graph() const { return space_->graph(); }
+  [[nodiscard]] std::size_t length() const { return path_.moves.size(); }
   [[nodiscard]] NodeId node() const { return node_; }
   [[nodiscard]] bool meets(Part part) const { return space_->pool()[part].intersects(zone_); }
 

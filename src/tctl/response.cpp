@@ -11,6 +11,8 @@ namespace {
 using product::Ticks;
 
 constexpr Ticks horizon = dbm::max_constant / 4;
+// Larger times may not fit once they are counted in parts of a tick.
+constexpr Ticks largest_divisible = Ticks{1} << 40;
 
 // The least t in low..high at which `is_late` is false. Requires that it is false at high and stays so once it is.
 template <class Test>
@@ -30,6 +32,22 @@ std::optional<Witness> run_to(Semantics& semantics, const backward::ZoneSpace& s
     }
   }
   return std::nullopt;
+}
+
+// The path has the timer within a tick of `time` after this many moves. Its constraints are whole ticks, so the timer
+// can as well be within a tenth.
+void come_close(product::Path& path, std::size_t moves, model::ClockId timer, Ticks time) {
+  constexpr Ticks parts = 10;
+  path.tick = path.tick / parts;
+  for (product::Move& move : path.moves) {
+    if (auto* require = std::get_if<product::Require>(&move)) {
+      for (product::Constraint& constraint : require->constraints) {
+        constraint.bound *= parts;
+      }
+    }
+  }
+  path.moves.emplace(path.moves.begin() + static_cast<std::ptrdiff_t>(moves),
+                     product::Require{{{model::zero_clock, timer, 1 - parts * time, false}}});
 }
 
 Ticks longest_wait(Semantics& semantics, const States& requests, const States& waiting) {
@@ -74,9 +92,14 @@ Response worst_response(Semantics& semantics, const backward::ZoneSpace& space, 
     if (auto witness = run_to(semantics, space, sets.intersect(slow, requests))) {
       witness->restart_timer();
       witness->reach(hold, goal);
+      const std::size_t latest = witness->length();
       witness->reach(space.everything(), answered);
       witness->mark("the answer", answer.kind == query::Formula::Kind::State ? answer.predicate : model::Expr{});
-      return {Response::Kind::Number, space.graph().product().tick() * time, attained, std::move(*witness).finish()};
+      product::Path path = std::move(*witness).finish();
+      if (!attained && std::max(time, space.largest_constant()) < largest_divisible) {
+        come_close(path, latest, sets.timer(), time);
+      }
+      return {Response::Kind::Number, space.graph().product().tick() * time, attained, std::move(path)};
     }
   }
   return {};

@@ -99,16 +99,29 @@ Semantics::Refutation Semantics::refutation(const Formula& formula) {
   return {sets_.complement(within(q, formula.interval)), sets_.complement(sets_.unite(states(formula.operands[0]), q))};
 }
 
+// Beside a fault only a finite run proves anything, so then it has to be followed to the end.
+bool Semantics::is_far(const Interval& interval) const {
+  constexpr product::Ticks many_rounds = 4;
+  return product_.to_ticks(interval.upper.value_or(interval.lower)) / many_rounds > sets_.space().largest_constant() &&
+         Fixpoints::is_empty(sets_.faulted());
+}
+
 // Every state has an admitted path, so nothing more is asked of a path that has left the interval behind.
 // What follows a timelock is a timelock, so an admitted path that does not diverge ends as a maximal path among them.
 Stay Semantics::ways_to_stay(const States& p, const Interval& interval, Paths paths) {
-  Stay stay{.hold = p};
+  Stay stay{.hold = p, .for_ever = States(p.size())};
   if (!interval.is_everything()) {
     stay.hold = sets_.complement(within(sets_.complement(p), interval));
-    stay.onward = sets_.unite(
-        interval.upper ? sets_.timer_from(stay.hold, product_.to_ticks(*interval.upper), !interval.upper_strict)
-                       : within(always(p, {}, paths), interval),
-        sets_.intersect(sets_.faulted(), stay.hold));
+    stay.onward = sets_.intersect(sets_.faulted(), stay.hold);
+    if (interval.upper) {
+      const product::Ticks end = product_.to_ticks(*interval.upper);
+      stay.onward = sets_.unite(sets_.timer_from(stay.hold, end, !interval.upper_strict), stay.onward);
+    }
+    if (is_far(interval)) {
+      stay.for_ever = always(p, {}, paths);
+    } else if (!interval.upper) {
+      stay.for_ever = within(always(p, {}, paths), interval);
+    }
   }
   stay.locked = sets_.maximal(paths == Paths::All ? stay.hold : sets_.intersect(sets_.timelocked(), stay.hold));
   return stay;
@@ -117,7 +130,7 @@ Stay Semantics::ways_to_stay(const States& p, const Interval& interval, Paths pa
 States Semantics::always(const States& p, const Interval& interval, Paths paths) {
   Stay stay = ways_to_stay(p, interval, paths);
   if (!interval.is_everything()) {
-    return timed_from_now(sets_.until(stay.hold, sets_.unite(stay.onward, stay.locked)), interval);
+    return timed_from_now(sets_.until(stay.hold, sets_.unite(sets_.unite(stay.onward, stay.for_ever), stay.locked)), interval);
   }
   return paths == Paths::All ? std::move(stay.locked) : sets_.unite(sets_.divergent(p), sets_.until(p, stay.locked));
 }

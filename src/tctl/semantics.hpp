@@ -29,7 +29,8 @@ struct Claim {
 // The ways in which a path can stay in p throughout an interval. With a bound they depend on the timer.
 struct Stay {
   States hold;   // Where such a path may be.
-  States onward; // With a bound: where it has left the interval behind, or can stay in p for ever, or has faulted.
+  States onward; // With a bound: where it has left the interval behind, or has faulted.
+  States for_ever; // With a bound: some from which it can stay in p for good; all that the answer needs.
   States locked; // Where it can go on within `hold` for as long as it must, although time does not diverge.
 };
 
@@ -51,6 +52,8 @@ public:
   // Those in which the timer is in the interval.
   [[nodiscard]] States within(States states, const query::Interval& interval) const;
   [[nodiscard]] States always(const States& p, const query::Interval& interval, query::Paths paths);
+  // Whether the interval reaches so far that a loop would be followed many times on the way there.
+  [[nodiscard]] bool is_far(const query::Interval& interval) const;
   [[nodiscard]] Stay ways_to_stay(const States& p, const query::Interval& interval, query::Paths paths);
 
   // A(p U q) fails by a path that stays in `pending` until it is in `broken`, or for ever.

@@ -176,11 +176,14 @@ void Witness::stay(const States& p, const Interval& interval, Paths paths) {
     }
   } else {
     restart_timer();
-    if (reach(ways.hold, ways.onward)) {
-      if (meets(sets_.faulted())) {
-        return;
+    if (reach(ways.hold, sets_.unite(ways.onward, ways.for_ever))) {
+      if (!meets(ways.onward)) {
+        stay(p, {}, paths);
+      } else if (!meets(sets_.faulted())) {
+        walk_.require(ways.onward[walk_.node()]);
+        mark("the time bound has run out");
       }
-      return interval.upper ? mark("the time bound has run out") : stay(p, {}, paths);
+      return;
     }
   }
   if (reach(ways.hold, ways.locked)) {

@@ -23,6 +23,7 @@ public:
   // Stays in p through the interval. Some current valuation must be able to.
   void stay(const States& p, const query::Interval& interval, query::Paths paths);
 
+  [[nodiscard]] std::size_t length() const { return walk_.length(); }
   [[nodiscard]] product::Path finish() && { return std::move(walk_).finish(ending_); }
 
 private:

@@ -72,10 +72,11 @@ std::string text_of(const Value& value, bool is_limited) {
 
 void compare(const model::Network& network, const Query& query, const evidence::Answer& answer) {
   if (query.kind == Query::Kind::Truth) {
-    CHECK((answer.verdict == Verdict::Holds) == oracle::holds(network, query.formula));
+    const bool holds = oracle::holds(network, query.formula);
+    CHECK((answer.verdict == Verdict::Holds) == holds);
   } else if (query.kind == Query::Kind::Response) {
-    CHECK(text_of(answer.values.at(0), false) ==
-          text_of(oracle::response(network, query.formula, query.answer), false));
+    const oracle::Value time = oracle::response(network, query.formula, query.answer);
+    CHECK(text_of(answer.values.at(0), false) == text_of(time, false));
   }
   for (std::size_t i = 0; i < query.measures.size(); ++i) {
     const bool supremum = query.kind == Query::Kind::Supremum;

@@ -167,6 +167,9 @@ std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start, std::opt
       before.constrain(graph().local(node_, a_tick_on(*timer)));
     }
     before = before_actions(before, start.actions);
+    if (before.is_empty()) {
+      break;
+    }
     if (timer) {
       const std::size_t index = graph().index_of(node_, *timer);
       before.constrain({index, 0, dbm::Bound::zero()});

@@ -35,9 +35,9 @@ std::optional<Witness> run_to(Semantics& semantics, const backward::ZoneSpace& s
 }
 
 // The path has the timer within a tick of `time` after this many moves. Its constraints are whole ticks, so the timer
-// can as well be within a tenth.
+// can as well be within a hundredth.
 void come_close(product::Path& path, std::size_t moves, model::ClockId timer, Ticks time) {
-  constexpr Ticks parts = 10;
+  constexpr Ticks parts = 100;
   path.tick = path.tick / parts;
   for (product::Move& move : path.moves) {
     if (auto* require = std::get_if<product::Require>(&move)) {

@@ -130,7 +130,8 @@ Stay Semantics::ways_to_stay(const States& p, const Interval& interval, Paths pa
 States Semantics::always(const States& p, const Interval& interval, Paths paths) {
   Stay stay = ways_to_stay(p, interval, paths);
   if (!interval.is_everything()) {
-    return timed_from_now(sets_.until(stay.hold, sets_.unite(sets_.unite(stay.onward, stay.for_ever), stay.locked)), interval);
+    return timed_from_now(sets_.until(stay.hold, sets_.unite(sets_.unite(stay.onward, stay.for_ever), stay.locked)),
+                          interval);
   }
   return paths == Paths::All ? std::move(stay.locked) : sets_.unite(sets_.divergent(p), sets_.until(p, stay.locked));
 }

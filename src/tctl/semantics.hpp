@@ -28,10 +28,10 @@ struct Claim {
 
 // The ways in which a path can stay in p throughout an interval. With a bound they depend on the timer.
 struct Stay {
-  States hold;   // Where such a path may be.
-  States onward; // With a bound: where it has left the interval behind, or has faulted.
+  States hold;     // Where such a path may be.
+  States onward;   // With a bound: where it has left the interval behind, or has faulted.
   States for_ever; // With a bound: some from which it can stay in p for good; all that the answer needs.
-  States locked; // Where it can go on within `hold` for as long as it must, although time does not diverge.
+  States locked;   // Where it can go on within `hold` for as long as it must, although time does not diverge.
 };
 
 class Semantics {

@@ -38,7 +38,9 @@ public:
   bool fails_only_by_zeno_runs(const std::string& text) {
     return ask(text).fails_only_by_zeno_runs(query_.formula, budget_);
   }
-  tctl::Response response(const std::string& text) { return ask(text).response(query_.formula, query_.answer, budget_); }
+  tctl::Response response(const std::string& text) {
+    return ask(text).response(query_.formula, query_.answer, budget_);
+  }
 
   evidence::Trace replay(const std::optional<product::Path>& path) {
     REQUIRE(path);

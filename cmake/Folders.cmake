@@ -32,3 +32,14 @@ function(gnomon_add_every_folder)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# Runs the current folder's *_test.py files, which drive the program, as the test <folder>_program.
+function(gnomon_program_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  # Debian's own interpreter is the one that sees Debian's modules.
+  find_program(GNOMON_PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME ${folder}_program WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMAND ${GNOMON_PYTHON} -B -m unittest discover --start-directory ${CMAKE_CURRENT_SOURCE_DIR} --pattern *_test.py)
+  set_tests_properties(${folder}_program PROPERTIES
+    ENVIRONMENT "GNOMON=$<TARGET_FILE:gnomon>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endfunction()

@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"^(<!-- not run: .*? -->\n+)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
-CALLS_GNOMON = re.compile(r"(^|[\s|(])(\./)?(tools/|build/release/)?gnomon\s|^(cat|sed|printf) .*>")
+CALLS_GNOMON = re.compile(r"(^|[\s|(/])gnomon\s|^(cat|sed|printf) .*>")
 MEASURED_TIME = re.compile(r"\(\d+\.\d\d s\)|\b\d+\.\d{3} s\b|\"seconds\": [-+.\de]+")
 
 

@@ -1,6 +1,7 @@
 #include "report/html.hpp"
 
 #include <array>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -37,6 +38,25 @@ std::string command_line(std::span<const std::string> arguments) {
   return line;
 }
 
+// Steps of a translation's own bookkeeping would be clicks that change nothing. A loop keeps its first moment, and
+// a last delay stays.
+evidence::Trace without_silent_moments(evidence::Trace trace) {
+  std::vector<evidence::Moment> all = std::exchange(trace.moments, {});
+  const std::size_t loop_start = trace.loop_start;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    evidence::Moment& moment = all[i];
+    if (i == loop_start) {
+      trace.loop_start = trace.moments.size();
+    }
+    if (i == 0 || i == loop_start || !moment.notes.empty() || !moment.changes.empty() || !moment.mark.empty() ||
+        moment.active != trace.moments.back().active ||
+        (i + 1 == all.size() && moment.time != trace.moments.back().time)) {
+      trace.moments.push_back(std::move(moment));
+    }
+  }
+  return trace;
+}
+
 class Page {
 public:
   explicit Page(const Report& report) : report_{report} {}
@@ -63,10 +83,11 @@ private:
                   const std::optional<evidence::Trace>& trace) {
     std::string button;
     if (trace) {
-      const std::size_t steps = trace->moments.size() - 1;
+      evidence::Trace shown = without_silent_moments(*trace);
+      const std::size_t steps = shown.moments.size() - 1;
       button =
           fmt::format(R"(<button data-trace="{}">{} step{}</button>)", traces_.size(), steps, steps == 1 ? "" : "s");
-      traces_.push_back({std::string{title}, &*trace});
+      traces_.push_back({std::string{title}, std::move(shown)});
     }
     return fmt::format("<tr><td><span class=\"verdict {0}\">{0}</span></td><td>{1}</td><td>{2}</td></tr>\n", kind,
                        content, button);

@@ -71,8 +71,8 @@ Json scene_json(const model::Network& network, const Scene& scene, const evidenc
 }
 
 Json trace_json(const model::Network& network, const TitledTrace& titled) {
-  const std::vector<evidence::Moment>& moments = titled.trace->moments;
-  const Story story = tell(network, *titled.trace);
+  const std::vector<evidence::Moment>& moments = titled.trace.moments;
+  const Story story = tell(network, titled.trace);
   Json scenes = Json::array();
   for (std::size_t i = 0; i < moments.size(); ++i) {
     scenes.push_back(scene_json(network, story.scenes[i], moments[i], i == 0 ? nullptr : &moments[i - 1]));
@@ -82,7 +82,7 @@ Json trace_json(const model::Network& network, const TitledTrace& titled) {
           {"unit", story.unit.name},
           {"loopStart", story.loop_start ? Json(*story.loop_start) : Json()},
           {"ending", story.ending},
-          {"remarks", titled.trace->remarks},
+          {"remarks", titled.trace.remarks},
           {"scenes", std::move(scenes)}};
 }
 

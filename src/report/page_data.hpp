@@ -11,7 +11,7 @@ namespace report {
 
 struct TitledTrace {
   std::string title;
-  const evidence::Trace* trace = nullptr;
+  evidence::Trace trace;
 };
 
 // JSON without a `<`, so that it can stand in a script element. Runs dot if there is a trace.

@@ -50,16 +50,19 @@ std::string values_text(const model::Network& network, const evidence::Answer& a
 
 std::string tally(std::span<const evidence::Answer> answers) {
   struct Words {
-    Verdict verdict;
+    std::string_view label;
     std::string_view one;
     std::string_view several;
   };
+  constexpr std::array kinds{Words{"holds", "holds", "hold"},
+                             Words{"fails", "fails", "fail"},
+                             Words{"value", "value", "values"},
+                             Words{"unknown", "unknown", "unknown"},
+                             Words{"unsupported", "unsupported", "unsupported"},
+                             Words{"error", "in error", "in error"}};
   std::vector<std::string> parts;
-  for (const Words& words :
-       {Words{Verdict::Holds, "holds", "hold"}, Words{Verdict::Fails, "fails", "fail"},
-        Words{Verdict::Unknown, "unknown", "unknown"}, Words{Verdict::Unsupported, "unsupported", "unsupported"},
-        Words{Verdict::Error, "in error", "in error"}}) {
-    if (const auto count = std::ranges::count(answers, words.verdict, &evidence::Answer::verdict); count > 0) {
+  for (const Words& words : kinds) {
+    if (const auto count = std::ranges::count(answers, words.label, verdict_label); count > 0) {
       parts.push_back(fmt::format("{} {}", count, count == 1 ? words.one : words.several));
     }
   }

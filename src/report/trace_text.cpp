@@ -38,12 +38,16 @@ std::vector<std::string> states(const model::Network& network, const evidence::M
 
 // The variables that the run changed, and the clocks.
 std::vector<std::string> last_values(const model::Network& network, const evidence::Trace& trace) {
-  std::vector<std::string> parts;
-  std::map<std::string_view, std::size_t> place_of;
+  std::map<std::string_view, std::string_view> changed;
   for (const evidence::Moment& moment : std::span{trace.moments}.subspan(1)) {
     for (const evidence::Change& change : moment.changes) {
-      const auto [place, is_new] = place_of.emplace(change.name, parts.size());
-      (is_new ? parts.emplace_back() : parts[place->second]) = change.name + " = " + change.value;
+      changed[change.name] = change.value;
+    }
+  }
+  std::vector<std::string> parts;
+  for (const evidence::Change& variable : trace.moments.front().changes) {
+    if (const auto found = changed.find(variable.name); found != changed.end()) {
+      parts.push_back(fmt::format("{} = {}", variable.name, found->second));
     }
   }
   for (const evidence::Change& clock : trace.moments.back().clocks) {

@@ -8,10 +8,14 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(GNOMON_TESTS "Build the tests" OFF)
+option(GNOMON_PRECOMPILE "Precompile the common headers: quicker from cold, but hides a missing include" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  if(GNOMON_PRECOMPILE)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
+  endif()
 endif()
 
 # Designated initialisers leave members at their defaults on purpose.

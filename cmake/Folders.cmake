@@ -10,6 +10,10 @@ function(gnomon_folder)
   add_library(gnomon_${folder} STATIC ${sources})
   target_include_directories(gnomon_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(gnomon_${folder} PUBLIC ${ARG_USES} ${ARG_LINKS})
+  if(GNOMON_PRECOMPILE)
+    target_precompile_headers(gnomon_${folder} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory>
+      <optional> <ranges> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+  endif()
 endfunction()
 
 # Makes the current folder of tests/ the Catch2 program test_<folder>.

@@ -39,7 +39,7 @@ install_missing() {
 # build PRESET [TARGET...]
 build() {
   if [[ ! -f build/$1/build.ninja ]]; then
-    cmake --preset "$1" --log-level WARNING >&2
+    cmake --preset "$1" -D GNOMON_PRECOMPILE=ON --log-level WARNING >&2
   fi
   ninja -C "build/$1" -j "$(nproc)" "${@:2}" >&2
 }

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 gnomon_folder(USES verify report LINKS CLI11::CLI11)
 # Reading arguments takes microseconds; optimising CLI11 takes a large part of a minute.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(gnomon main.cpp)
 target_link_libraries(gnomon PRIVATE gnomon_cli)

@@ -1,5 +1,6 @@
 // gnomon check
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -92,30 +93,28 @@ private:
     return queries;
   }
 
+  // Several queries often fail by one run, as all do after a fault: it is shown once.
   [[nodiscard]] std::string trace_text(const model::Network& network, const std::optional<evidence::Trace>& trace,
-                                       bool by_default, const report::Style& style) const {
-    const bool shown = trace && !no_traces_ && (by_default || all_traces_);
-    return shown ? "\n" + report::trace_text(network, *trace, style) + "\n" : "";
+                                       const std::string& owner, const report::Style& style) {
+    if (!trace || no_traces_) {
+      return {};
+    }
+    const auto [shown, is_new] = owner_of_shown_run_.emplace(report::trace_text(network, *trace, style), owner);
+    return is_new ? "\n" + shown->first + "\n" : report::same_run_text(shown->second, style);
   }
 
   [[nodiscard]] std::string answer_text(const model::Network& network, const Answer& answer,
                                         const report::Style& style) {
-    // A fault leaves every other query undecided, with the same run: once is enough.
-    const bool ends_in_fault = answer.trace && !answer.trace->fault.empty();
-    const bool is_repeat = ends_in_fault && answer.verdict != Verdict::Fails && answer.trace->fault == shown_fault_;
-    const bool by_default = answer.verdict != Verdict::Holds && !is_repeat;
-    if (by_default && ends_in_fault) {
-      shown_fault_ = answer.trace->fault;
-    }
+    const bool with_trace = all_traces_ || answer.verdict != Verdict::Holds;
     return report::answer_text(network, answer, style) +
            (statistics_ ? report::statistics_text(answer.statistics, style) : "") +
-           trace_text(network, answer.trace, by_default, style);
+           (with_trace ? trace_text(network, answer.trace, report::short_title(answer), style) : "");
   }
 
-  [[nodiscard]] std::string closing_text(const report::Report& report, const report::Style& style) const {
+  [[nodiscard]] std::string closing_text(const report::Report& report, const report::Style& style) {
     std::string text;
     for (const evidence::Finding& finding : report.findings) {
-      text += report::finding_text(finding, style) + trace_text(report.network, finding.trace, true, style);
+      text += report::finding_text(finding, style) + trace_text(report.network, finding.trace, "an earlier warning", style);
     }
     return text + report::summary_text(report, style);
   }
@@ -127,7 +126,7 @@ private:
   bool no_traces_ = false;
   bool statistics_ = false;
   ReportFiles files_;
-  std::string shown_fault_;
+  std::map<std::string, std::string> owner_of_shown_run_;
 };
 
 } // namespace

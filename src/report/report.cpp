@@ -39,6 +39,10 @@ std::string title(const evidence::Answer& answer) {
   return one_line(answer.name.empty() ? answer.formula : answer.name + ": " + answer.formula);
 }
 
+std::string short_title(const evidence::Answer& answer) {
+  return one_line(answer.name.empty() ? answer.formula : answer.name);
+}
+
 std::string values_text(const model::Network& network, const evidence::Answer& answer) {
   std::vector<std::string> parts;
   parts.reserve(answer.values.size());

@@ -30,6 +30,9 @@ struct Report {
 // "name: formula", on one line.
 [[nodiscard]] std::string title(const evidence::Answer& answer);
 
+// The name, or else the formula.
+[[nodiscard]] std::string short_title(const evidence::Answer& answer);
+
 // Such as "27.5 s" or "x: 3 (approached, never reached), n: 4"; empty if the query asks for no value.
 [[nodiscard]] std::string values_text(const model::Network& network, const evidence::Answer& answer);
 

@@ -96,10 +96,12 @@ public:
       add_synchronisations();
       if (now_ > 0) {
         add_changes();
-        mark_routine_arrivals();
       }
       for (Deed& deed : scene().deeds) {
         deed.transition = transition_text(deed);
+      }
+      if (now_ > 0 && moment.time == moments_[now_ - 1].time) {
+        mark_routine_deeds();
       }
     }
     return std::move(scenes_);
@@ -117,9 +119,10 @@ private:
     scene().deeds.push_back({.actor = note.actor, .cause = note.kind, .event = std::move(event)});
   }
 
-  void send(const model::Note& note, Message::Kind kind, const std::string& text, std::string_view verb) {
+  // In `sentence`, {0} is the message and {1} the peer.
+  void send(const model::Note& note, Message::Kind kind, const std::string& text, std::string_view sentence) {
     const ActorId peer = note.peer.value_or(note.actor);
-    current_deed(note.actor).sends.push_back(fmt::format("{} {} to {}", verb, text, one_line(actors_[peer].name)));
+    current_deed(note.actor).sends.push_back(fmt::format(fmt::runtime(sentence), text, one_line(actors_[peer].name)));
     Message& message = scene().messages.emplace_back(Message{kind, note.actor, peer, text, now_});
     if (kind == Message::Kind::Signal && note.link) {
       message.arrival.reset();
@@ -164,23 +167,26 @@ private:
     case NoteKind::Trigger:
       return begin_deed(note, text);
     case NoteKind::Resumed:
-      return begin_deed(note, text.empty() ? "goes on" : "goes on after " + text);
+      return begin_deed(note, text.empty() ? "goes on" : "end of " + text);
     case NoteKind::Arrived:
       return arrive(note, text);
     case NoteKind::Sent:
-      return send(note, Message::Kind::Signal, text, "sends");
+      return send(note, Message::Kind::Signal, text, "sends {0} to {1}");
     case NoteKind::Lost:
-      return send(note, Message::Kind::Lost, text, "the link loses");
+      return send(note, Message::Kind::Lost, text, "sends {0} to {1}, and it is lost");
     case NoteKind::Called:
       current_deed(note.actor).suspends = true;
-      return send(note, Message::Kind::Call, text, "calls");
+      return send(note, Message::Kind::Call, text, "calls {1}.{0}");
     case NoteKind::Returned:
-      return send(note, Message::Kind::Return, text, "returns from");
+      return send(note, Message::Kind::Return, text, "returns to {1}");
     case NoteKind::Dropped:
       return current_deed(note.actor).effects.push_back("drops " + text);
     case NoteKind::Suspended:
-      current_deed(note.actor).suspends = true;
-      return current_deed(note.actor).effects.push_back("busy: " + text);
+      // After a call, which has been told, this says nothing new.
+      if (Deed& deed = current_deed(note.actor); !std::exchange(deed.suspends, true)) {
+        deed.effects.push_back(text);
+      }
+      break;
     }
   }
 
@@ -240,10 +246,13 @@ private:
     }
   }
 
-  void mark_routine_arrivals() {
+  void mark_routine_deeds() {
+    for (Deed& deed : scene().deeds) {
+      deed.routine = deed.cause == NoteKind::Resumed && deed.event.starts_with("end of call") &&
+                     deed.transition.empty() && deed.effects.empty() && deed.sends.empty();
+    }
     for (Deed& arrival : scenes_[now_ - 1].deeds) {
-      arrival.routine = arrival.cause == NoteKind::Arrived && arrival.effects.empty() &&
-                        moments_[now_ - 1].time == moments_[now_].time &&
+      arrival.routine |= arrival.cause == NoteKind::Arrived && arrival.effects.empty() &&
                         std::ranges::any_of(scene().deeds, [&](const Deed& deed) {
                           return deed.actor == arrival.actor && deed.event + " arrives" == arrival.event;
                         });

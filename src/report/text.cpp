@@ -58,6 +58,10 @@ std::string diagnostic_text(Severity severity, const syntax::Diagnostic& diagnos
                      diagnostic.hint.empty() ? "" : fmt::format("  hint: {}\n", one_line(diagnostic.hint)));
 }
 
+std::string same_run_text(std::string_view owner, const Style& style) {
+  return fmt::format("{}{}\n", indent, style.paint(Ink::Faint, fmt::format("by the run shown above for {}", owner)));
+}
+
 std::string answer_text(const model::Network& network, const evidence::Answer& answer, const Style& style) {
   const bool has_value = !answer.values.empty();
   const std::string verdict = fmt::format("{:<7}", verdict_label(answer));

@@ -18,6 +18,8 @@ enum class Severity : std::uint8_t { Warning, Error };
 [[nodiscard]] std::string trace_text(const model::Network& network, const evidence::Trace& trace,
                                      const Style& style = {});
 
+[[nodiscard]] std::string same_run_text(std::string_view owner, const Style& style = {});
+
 // The verdict with its values, reason and warnings; not the trace.
 [[nodiscard]] std::string answer_text(const model::Network& network, const evidence::Answer& answer,
                                       const Style& style = {});

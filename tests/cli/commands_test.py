@@ -53,6 +53,11 @@ class Check(ProgramTest):
         self.assertNotIn("off → on", self.gnomon("check", "lamp.tck", "-q", HOLDS).stdout)
         self.assertIn("off → on", self.gnomon("check", "lamp.tck", "-q", HOLDS, "--trace").stdout)
 
+    def test_one_run_is_shown_once(self):
+        text = self.gnomon("check", "lamp.tck", *asking(f"dark: {FAILS}", "AG uses == 0"), status=1).stdout
+        self.assertEqual(text.count("off → on"), 1)
+        self.assertIn("by the run shown above for dark", text)
+
     def test_explore_counts_states(self):
         result = self.json("explore", "lamp.tck", "--threads", "2", "--reductions", "none", "--engine", "explicit")
         self.assertEqual(result["discrete_states"], "3")

@@ -22,6 +22,7 @@ class Viewer {
       button.setAttribute("aria-pressed", String(place === trace));
     });
     byId("title").textContent = this.run.trace.title;
+    byId("viewer").classList.toggle("crowded", this.run.cast.length > 4);
     byId("slider").max = String(this.step);
     this.draw();
   }

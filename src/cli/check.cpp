@@ -114,7 +114,8 @@ private:
   [[nodiscard]] std::string closing_text(const report::Report& report, const report::Style& style) {
     std::string text;
     for (const evidence::Finding& finding : report.findings) {
-      text += report::finding_text(finding, style) + trace_text(report.network, finding.trace, "an earlier warning", style);
+      text +=
+          report::finding_text(finding, style) + trace_text(report.network, finding.trace, "an earlier warning", style);
     }
     return text + report::summary_text(report, style);
   }

@@ -88,10 +88,10 @@ public:
     add_vertices(top_);
     for (const model::ArrowId id : actor_.arrows.ids()) {
       const model::Arrow& arrow = actor_.arrows[id];
-      text_ +=
-          fmt::format("n{} -> n{} [class=a{}, label={}{}{}{}];\n", base::index(arrow.source), base::index(arrow.target),
-                      base::index(id), dot_string(arrow.label == "tau" ? "" : arrow.label), arrow.internal ? ", style=dashed" : "",
-                      border("ltail", arrow.source, arrow.target), border("lhead", arrow.target, arrow.source));
+      text_ += fmt::format("n{} -> n{} [class=a{}, label={}{}{}{}];\n", base::index(arrow.source),
+                           base::index(arrow.target), base::index(id),
+                           dot_string(arrow.label == "tau" ? "" : arrow.label), arrow.internal ? ", style=dashed" : "",
+                           border("ltail", arrow.source, arrow.target), border("lhead", arrow.target, arrow.source));
     }
     return text_ + "}\n";
   }

@@ -121,8 +121,7 @@ private:
     std::vector<std::string> methods;
     methods.reserve(report_.answers.size());
     for (const evidence::Answer& answer : report_.answers) {
-      methods.push_back(fmt::format("{}: {}", short_title(answer),
-                                    one_line(statistics_text(answer.statistics))));
+      methods.push_back(fmt::format("{}: {}", short_title(answer), one_line(statistics_text(answer.statistics))));
     }
     return fact("Model", std::array{report_.model}) + fact("Hash", std::array{evidence::model_hash(report_.network)}) +
            fact("Version", std::array{fmt::format("gnomon {}", version())}) +

@@ -27,8 +27,7 @@ std::string test_case(const Report& report, const Answer& answer) {
                        escape_markup(details));
   }
   return fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
-                     escape_markup(short_title(answer)),
-                     escape_markup(report.model), answer.statistics.seconds, body);
+                     escape_markup(short_title(answer)), escape_markup(report.model), answer.statistics.seconds, body);
 }
 
 } // namespace

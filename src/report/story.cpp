@@ -253,9 +253,9 @@ private:
     }
     for (Deed& arrival : scenes_[now_ - 1].deeds) {
       arrival.routine |= arrival.cause == NoteKind::Arrived && arrival.effects.empty() &&
-                        std::ranges::any_of(scene().deeds, [&](const Deed& deed) {
-                          return deed.actor == arrival.actor && deed.event + " arrives" == arrival.event;
-                        });
+                         std::ranges::any_of(scene().deeds, [&](const Deed& deed) {
+                           return deed.actor == arrival.actor && deed.event + " arrives" == arrival.event;
+                         });
     }
   }
 

@@ -18,6 +18,7 @@ a --> b : wire {latency = 250us}
 @startuml Sender
 [*] --> Ready
 Ready --> Done : after(2ms) / sent++; send wire.reading(3)
+Done --> Done : after(1s)
 @enduml
 @startuml Receiver
 [*] --> Idle

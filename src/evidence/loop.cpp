@@ -4,14 +4,13 @@
 #include <limits>
 #include <set>
 
-#include "evidence/dbm.hpp"
 #include "evidence/differences.hpp"
+#include "evidence/zone.hpp"
 
 namespace evidence {
 namespace {
 
 using model::ClockId;
-using Zone = Dbm<std::int64_t>;
 
 void add_clocks(const product::Conjunction& constraints, std::set<ClockId>& clocks) {
   for (const product::Constraint& constraint : constraints) {
@@ -134,6 +133,18 @@ void Loop::add_periodic_round(Timeline& timeline) const {
     timeline.require({timeline.value(clock) - value});
     timeline.require({value - timeline.value(clock)});
   }
+}
+
+bool Loop::any_endless_start(const std::function<bool(const product::Conjunction&)>& accept,
+                             base::Budget& budget) const {
+  // A bound that keeps rounds short spans at most one round for each clock.
+  const std::size_t most_rounds = has_stopwatches() ? 0 : 8 * (live_.size() + 1);
+  for (std::size_t rounds = 1; rounds <= most_rounds; rounds *= 2) {
+    if (const std::optional<product::Conjunction> start = endless_from(rounds, budget); start && accept(*start)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::optional<product::Conjunction> Loop::endless_from(std::size_t rounds, base::Budget& budget) const {

@@ -19,14 +19,14 @@ public:
   // Adds a round whose delays can be repeated as they are.
   void add_periodic_round(Timeline& timeline) const;
 
-  // Constraints on the clocks at the loop's start, under which it can go on for ever; nothing if it never can.
-  // A loop that diverges must take a tick in every `rounds` rounds but the first. Requires !has_stopwatches().
-  [[nodiscard]] std::optional<product::Conjunction> endless_from(std::size_t rounds, base::Budget& budget) const;
-
-  // No loop that diverges needs more rounds for a tick.
-  [[nodiscard]] std::size_t most_rounds() const { return 4 * (live_.size() + 1); }
+  // Offers ever weaker constraints on the clocks at the start of a round, under which the loop can go on for ever,
+  // until one is accepted. With stopwatches it offers none.
+  [[nodiscard]] bool any_endless_start(const std::function<bool(const product::Conjunction&)>& accept,
+                                       base::Budget& budget) const;
 
 private:
+  // For a loop that, if it diverges, takes a tick in every `rounds` rounds but the first.
+  [[nodiscard]] std::optional<product::Conjunction> endless_from(std::size_t rounds, base::Budget& budget) const;
   // Whether the clock may be larger at each start without harm: no round assigns it or needs it to be small.
   [[nodiscard]] bool may_grow(model::ClockId clock) const;
 

@@ -10,7 +10,7 @@ std::string spell(std::int64_t value, const std::vector<std::string>& literals) 
 }
 
 Recorder::Recorder(const product::Product& product, std::size_t initial)
-    : run_{product, initial}, trace_{.script = {.initial = initial}}, shown_(product.network().variables.size()) {
+    : run_{product, initial}, trace_{.script = {.initial = initial}} {
   if (!product.is_transient(run_.state())) {
     record({});
   }
@@ -27,22 +27,34 @@ void Recorder::take(std::uint32_t step) {
 
 void Recorder::mark(std::string text) {
   if (!trace_.moments.empty()) {
+    trace_.script.cues.push_back({run_.now().to_string()});
     record({.mark = std::move(text)});
   }
 }
 
 void Recorder::record(Moment moment) {
+  trace_.moments.push_back(completed(std::move(moment)));
+  shown_.assign(run_.state().begin(), run_.state().end());
+}
+
+std::vector<Change> Recorder::changes_to(product::State state, bool all) const {
   const model::Network& network = run_.product().network();
-  moment.time = run_.now().to_string();
+  const product::Layout& layout = run_.product().layout();
+  std::vector<Change> changes;
   for (const model::VariableId slot : network.variables.ids()) {
     const model::Variable& variable = network.variables[slot];
-    if (variable.storage == model::Storage::State && !variable.hidden) {
-      const std::int64_t value = run_.product().layout().value(run_.state(), slot);
-      if (std::exchange(shown_[slot], value) != value || trace_.moments.empty()) {
-        moment.changes.push_back({variable.name, spell(value, variable.literals)});
-      }
+    if (variable.storage == model::Storage::State && !variable.hidden &&
+        (all || trace_.moments.empty() || layout.value(state, slot) != layout.value(shown_, slot))) {
+      changes.push_back({variable.name, spell(layout.value(state, slot), variable.literals)});
     }
   }
+  return changes;
+}
+
+Moment Recorder::completed(Moment moment) {
+  const model::Network& network = run_.product().network();
+  moment.time = run_.now().to_string();
+  moment.changes = changes_to(run_.state());
   for (const model::ClockId id : network.clocks.ids()) {
     if (const model::Clock& clock = network.clocks[id]; !clock.hidden && run_.holds(clock.active)) {
       moment.clocks.push_back({clock.name, run_.value(id).to_string()});
@@ -56,22 +68,23 @@ void Recorder::record(Moment moment) {
       }
     }
   }
-  trace_.moments.push_back(std::move(moment));
+  return moment;
 }
 
-Trace Recorder::finish(product::Ending ending) {
+Trace Recorder::trace(product::Ending ending) {
+  Trace result = trace_;
   const bool loops = ending == product::Ending::Loop || ending == product::Ending::ZenoLoop;
-  trace_.script.end = run_.now().to_string();
-  if (trace_.moments.empty()) {
-    record({});
-  } else if (!loops && trace_.moments.back().time != trace_.script.end) {
-    mark("time passes");
+  result.script.end = run_.now().to_string();
+  if (result.moments.empty()) {
+    result.moments.push_back(completed({}));
+  } else if (!loops && result.moments.back().time != result.script.end) {
+    result.moments.push_back(completed({.mark = "time passes"}));
   }
   for (const model::Remark& remark : run_.product().network().outline.remarks) {
     if (!run_.holds(remark.condition)) {
       continue;
     }
-    std::string& text = trace_.remarks.emplace_back(remark.text);
+    std::string& text = result.remarks.emplace_back(remark.text);
     std::size_t hole = 0;
     for (const model::Remark::Value& value : remark.values) {
       if (hole = text.find("{}", hole); hole != std::string::npos) {
@@ -81,9 +94,9 @@ Trace Recorder::finish(product::Ending ending) {
       }
     }
   }
-  trace_.ending = ending;
-  trace_.fault = run_.fault();
-  return std::move(trace_);
+  result.ending = ending;
+  result.fault = run_.fault();
+  return result;
 }
 
 } // namespace evidence

@@ -12,18 +12,24 @@ public:
   // For waiting and for asking; steps must go through take().
   [[nodiscard]] Run& run() { return run_; }
   [[nodiscard]] const std::vector<Moment>& moments() const { return trace_.moments; }
+  // Its end is not kept up to date.
+  [[nodiscard]] const Script& script() const { return trace_.script; }
+  // The values in which a state differs from the last moment; all of them if asked, or if there is no moment yet.
+  [[nodiscard]] std::vector<Change> changes_to(product::State state, bool all = false) const;
 
   void take(std::uint32_t step);
   void mark(std::string text);
-  // Shows a last delay, unless the run goes on in a loop. This uses the recorder up.
-  [[nodiscard]] Trace finish(product::Ending ending);
+  // The run so far. It shows a last delay, unless it goes on in a loop.
+  [[nodiscard]] Trace trace(product::Ending ending);
 
 private:
+  // Adds the time, and what holds now.
+  [[nodiscard]] Moment completed(Moment moment);
   void record(Moment moment);
 
   Run run_;
   Trace trace_;
-  base::IdVector<model::VariableId, std::int64_t> shown_;
+  std::vector<product::Word> shown_; // The state of the last moment.
 };
 
 // A value by its name, if it has one.

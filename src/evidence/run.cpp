@@ -1,6 +1,7 @@
 #include "evidence/run.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -9,6 +10,18 @@ namespace evidence {
 
 using model::ClockId;
 using model::VariableId;
+
+namespace {
+
+Choice choice_of(const product::Step& step, std::uint32_t index, Window times) {
+  return {index,
+          std::move(times),
+          {step.target.begin(), step.target.end()},
+          {step.firings.begin(), step.firings.end()},
+          {step.notes.begin(), step.notes.end()}};
+}
+
+} // namespace
 
 class Run::Reader final : public model::Machine {
 public:
@@ -48,6 +61,16 @@ Run::Run(const product::Product& product, std::size_t initial)
   enter(product.initial_states()[initial]);
 }
 
+Run::Run(const product::Product& product, const Script& script) : Run{product, script.initial} {
+  for (const Script::Cue& cue : script.cues) {
+    wait_until(cue.time);
+    if (cue.step) {
+      take(*cue.step);
+    }
+  }
+  wait_until(script.end);
+}
+
 Exact Run::value(ClockId clock) const {
   if (clock == model::zero_clock) {
     return 0;
@@ -81,6 +104,12 @@ void Run::restrict(Window& times, std::span<const product::Constraint> constrain
   }
 }
 
+bool Run::satisfies(std::span<const product::Constraint> constraints) const {
+  Window times{.lower = now_, .upper = now_};
+  restrict(times, constraints);
+  return !times.is_empty();
+}
+
 Window Run::horizon() const {
   Window times{.lower = now_};
   if (timing_.urgent) {
@@ -104,8 +133,7 @@ std::vector<Choice> Run::choices() {
     Window times = limit;
     restrict(times, needed);
     if (!times.is_empty()) {
-      result.push_back(
-          {index, times, {step.firings.begin(), step.firings.end()}, {step.notes.begin(), step.notes.end()}});
+      result.push_back(choice_of(step, index, std::move(times)));
     }
   }
   return result;
@@ -113,6 +141,38 @@ std::vector<Choice> Run::choices() {
 
 bool Run::is_stuck() {
   return fault_.empty() && choices().empty();
+}
+
+std::vector<Window> Run::times_when(const product::Predicate& predicate) {
+  // Where it matters, the run is stuck once the last window of a step has closed.
+  Window stuck = horizon();
+  Window moving = stuck;
+  if (!fault_.empty() || !model::contains(predicate.expr(), model::Op::Stuck)) {
+    stuck.cut_above(now_, true);
+  } else {
+    for (const Choice& choice : choices()) {
+      if (!choice.times.upper) {
+        stuck.cut_above(now_, true);
+      } else {
+        stuck.cut_below(*choice.times.upper, !choice.times.upper_strict);
+      }
+    }
+  }
+  if (!stuck.is_empty()) {
+    moving.cut_above(stuck.lower, !stuck.lower_strict);
+  }
+  std::vector<Window> result;
+  for (const bool is_stuck : {false, true}) {
+    const Window& part = is_stuck ? stuck : moving;
+    if (part.is_empty()) {
+      continue;
+    }
+    for (const product::Conjunction& condition : stepper_.valuations(predicate, state_, is_stuck)) {
+      restrict(result.emplace_back(part), condition);
+    }
+  }
+  std::erase_if(result, std::mem_fn(&Window::is_empty));
+  return result;
 }
 
 void Run::wait_until(const Exact& time) {
@@ -129,18 +189,22 @@ void Run::wait_until(const Exact& time) {
   check_invariants();
 }
 
+void Run::wait_until(const Numeral& time) {
+  const std::optional<Exact> parsed = Exact::parse(time);
+  if (!parsed) {
+    throw NotARun{fmt::format("\"{}\" is not a time", time)};
+  }
+  wait_until(*parsed);
+}
+
 Choice Run::take(std::uint32_t step) {
   const std::span<const product::Step> steps = stepper_.steps(state_);
   if (step >= steps.size()) {
     throw NotARun{fmt::format("there is no step {} at time {}", step, now_.to_string())};
   }
   const product::Step& chosen = steps[step];
-  Choice taken{step,
-               {.lower = now_, .upper = now_},
-               {chosen.firings.begin(), chosen.firings.end()},
-               {chosen.notes.begin(), chosen.notes.end()}};
-  restrict(taken.times, chosen.guard);
-  if (taken.times.is_empty()) {
+  Choice taken = choice_of(chosen, step, {.lower = now_, .upper = now_});
+  if (!satisfies(chosen.guard)) {
     throw NotARun{fmt::format("the guard of a step is false at time {}", now_.to_string())};
   }
   if (chosen.fault != nullptr) {

@@ -18,6 +18,7 @@ constexpr product::Options plain_and_told{.plain = true, .tell = true};
 struct Choice {
   std::uint32_t step = 0;
   Window times;
+  std::vector<product::Word> target;
   std::vector<product::Firing> firings;
   std::vector<product::EmittedNote> notes;
 };
@@ -25,6 +26,8 @@ struct Choice {
 class Run {
 public:
   Run(const product::Product& product, std::size_t initial);
+  // Starts where the script ends.
+  Run(const product::Product& product, const Script& script);
 
   [[nodiscard]] const product::Product& product() const { return product_; }
   [[nodiscard]] product::State state() const { return state_; }
@@ -38,12 +41,17 @@ public:
   [[nodiscard]] std::int64_t evaluate(const model::Expr& expr);
   [[nodiscard]] bool holds(const model::Expr& expr) { return evaluate(expr) != 0; }
 
+  [[nodiscard]] bool satisfies(std::span<const product::Constraint> constraints) const;
+
   // The times until which the run can wait.
   [[nodiscard]] Window horizon() const;
   [[nodiscard]] std::vector<Choice> choices();
   [[nodiscard]] bool is_stuck();
+  // The times within the horizon at which waiting makes the predicate hold. Throws model::Fault.
+  [[nodiscard]] std::vector<Window> times_when(const product::Predicate& predicate);
 
   void wait_until(const Exact& time);
+  void wait_until(const Numeral& time);
   // The result's window holds the present time alone.
   Choice take(std::uint32_t step);
   void restart(model::ClockId formula_clock);

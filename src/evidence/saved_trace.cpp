@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "evidence/model_hash.hpp"
 #include "evidence/recorder.hpp"
 #include "evidence/stored_file.hpp"
 
@@ -170,7 +171,7 @@ std::string describe(std::span<const Event> events) {
 }
 
 Json trace_json(const model::Network& network, const Trace& trace) {
-  Json document = file_header(trace_format, network);
+  Json document = file_header(trace_format, model_hash(network));
   document["ending"] = ending_names[base::index(trace.ending)];
   if (trace.ending == product::Ending::Loop || trace.ending == product::Ending::ZenoLoop) {
     document["loop_start"] = trace.loop_start;

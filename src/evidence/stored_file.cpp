@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "evidence/model_hash.hpp"
 #include "syntax/diagnostic.hpp"
 
 namespace evidence {
@@ -25,8 +24,8 @@ std::string cause(const std::exception& error, std::string_view separator) {
 
 } // namespace
 
-nlohmann::ordered_json file_header(FileFormat format, const model::Network& network) {
-  return {{"format", tag(format)}, {"version", format.version}, {"model", model_hash(network)}};
+nlohmann::ordered_json file_header(FileFormat format, const std::string& model_hash) {
+  return {{"format", tag(format)}, {"version", format.version}, {"model", model_hash}};
 }
 
 std::string file_text(const nlohmann::ordered_json& document) {

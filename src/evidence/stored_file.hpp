@@ -7,7 +7,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "model/network.hpp"
+#include "syntax/source.hpp"
 
 namespace evidence {
 
@@ -16,7 +16,7 @@ struct FileFormat {
   int version = 1;
 };
 
-[[nodiscard]] nlohmann::ordered_json file_header(FileFormat format, const model::Network& network);
+[[nodiscard]] nlohmann::ordered_json file_header(FileFormat format, const std::string& model_hash);
 
 // Indented, with a newline at the end. Bytes that are not UTF-8 are replaced.
 [[nodiscard]] std::string file_text(const nlohmann::ordered_json& document);

@@ -60,18 +60,16 @@ public:
       }
     }
     prefix.pass(round);
-    for (std::size_t rounds = 1; rounds < 2 * loop.most_rounds() && !loop.has_stopwatches(); rounds *= 2) {
-      if (const std::optional<product::Conjunction> endless = loop.endless_from(rounds, budget_)) {
-        Timeline timeline = prefix;
-        for (const product::Constraint& constraint : *endless) {
-          timeline.require(constraint);
-        }
-        if (std::optional<Schedule> schedule = pick(timeline, 0, false)) {
-          return schedule;
-        }
+    std::optional<Schedule> schedule;
+    const auto leads_to = [&](const product::Conjunction& start) {
+      Timeline timeline = prefix;
+      for (const product::Constraint& constraint : start) {
+        timeline.require(constraint);
       }
-    }
-    return std::nullopt;
+      schedule = pick(timeline, 0, false);
+      return schedule.has_value();
+    };
+    return loop.any_endless_start(leads_to, budget_) ? schedule : std::nullopt;
   }
 
 private:
@@ -146,11 +144,13 @@ Trace make_trace(const model::Network& network, const product::Path& path, base:
   try {
     Recorder recorder{product, path.initial};
     std::size_t first_repeated = 0;
+    std::optional<std::size_t> first_cue;
     Exact loop_time;
     for (std::size_t i = 0; i < schedule->moves.size(); ++i) {
       budget.poll(20);
       if (loops && i == schedule->loop_start) {
         first_repeated = recorder.moments().size();
+        first_cue = recorder.script().cues.size();
         loop_time = recorder.run().now();
       }
       recorder.run().wait_until(schedule->times[i]);
@@ -158,8 +158,11 @@ Trace make_trace(const model::Network& network, const product::Path& path, base:
     }
     check_ending(path.ending, recorder.run());
     const Exact round_time = recorder.run().now() - loop_time;
-    Trace trace = recorder.finish(path.ending);
+    const bool locks =
+        path.ending == Ending::Finite && recorder.run().fault().empty() && recorder.run().holds(network.deadlock);
+    Trace trace = recorder.trace(locks ? Ending::Deadlock : path.ending);
     trace.loop_start = first_repeated;
+    trace.script.loop_start = first_cue;
     if (schedule->periodic) {
       trace.period = round_time.to_string();
     }

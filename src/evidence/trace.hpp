@@ -30,15 +30,16 @@ struct Moment {
   std::string mark;
 };
 
-// A finite run in the product's own terms: enough to take it again on the same network.
+// A run in the product's own terms: enough to take it again on the same network.
 struct Script {
   struct Cue {
     Numeral time;
-    std::uint32_t step = 0; // As in product::Take.
+    std::optional<std::uint32_t> step; // As in product::Take; nothing for a marked point.
   };
   std::size_t initial = 0; // As in product::Path.
   std::vector<Cue> cues;
-  Numeral end;
+  Numeral end = "0";
+  std::optional<std::size_t> loop_start; // The first cue of a loop.
 };
 
 struct Trace {

@@ -29,6 +29,15 @@ bool Window::contains(const Exact& time) const {
   return (lower_strict ? time > lower : time >= lower) && (!upper || (upper_strict ? time < *upper : time <= *upper));
 }
 
+Window Window::meet(const Window& other) const {
+  Window both = *this;
+  both.cut_below(other.lower, other.lower_strict);
+  if (other.upper) {
+    both.cut_above(*other.upper, other.upper_strict);
+  }
+  return both;
+}
+
 Window Window::scaled(const Exact& factor) const {
   return {lower * factor, lower_strict, upper ? std::optional{*upper * factor} : std::nullopt, upper_strict};
 }

@@ -19,6 +19,7 @@ struct Window {
 
   [[nodiscard]] bool is_empty() const;
   [[nodiscard]] bool contains(const Exact& time) const;
+  [[nodiscard]] Window meet(const Window& other) const;
   // Requires factor > 0.
   [[nodiscard]] Window scaled(const Exact& factor) const;
   // "[2, 5)", or "(2, inf)".

@@ -1,0 +1,42 @@
+// A cell of a cover as the checker holds it, and what can be said of the valuations that its zones simulate.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "evidence/certificate.hpp"
+#include "evidence/zone.hpp"
+
+namespace evidence {
+
+struct Simulated {
+  // Throws std::invalid_argument.
+  Simulated(const Cell& cell, const CellFormat& format);
+
+  // For a constraint that is not diagonal: whether v' satisfies it whenever it simulates a v that does.
+  [[nodiscard]] bool preserves(const product::Constraint& constraint) const;
+  // For a diagonal constraint: its truth, if the cell's diagonals settle it.
+  [[nodiscard]] std::optional<bool> settles(const product::Constraint& constraint) const;
+  // Whether simulation here gives simulation in `target` after the updates.
+  [[nodiscard]] bool bounds_carry_to(const Simulated& target, std::span<const product::ClockUpdate> updates) const;
+
+  // Keeps a simulator of each simulated valuation that satisfies the constraints. False if there is none.
+  bool narrow(Zone& zone, std::span<const product::Constraint> constraints) const;
+  // Likewise for each that waiting reaches.
+  void wait(Zone& zone, const product::Timing& timing) const;
+
+  // Whether a valuation that `zone` simulates may satisfy `condition`, and be stuck or else not. `exits` has, for
+  // each step of the state, the valuations from which it is possible. False is certain.
+  [[nodiscard]] bool may_be_stuck(const Zone& zone, const product::Conjunction& condition,
+                                  const product::Timing& timing, const product::Disjunction& exits) const;
+  [[nodiscard]] bool may_move(Zone zone, const product::Conjunction& condition, const product::Timing& timing,
+                              const product::Disjunction& exits) const;
+
+  ClockBounds lower;
+  ClockBounds upper;
+  product::Conjunction diagonals;
+  std::vector<Zone> zones;
+};
+
+} // namespace evidence

@@ -1,0 +1,27 @@
+// The -o option of the commands that write a model or a transition system.
+#pragma once
+
+#include "cli/session.hpp"
+
+namespace cli {
+
+class Output {
+public:
+  // The extensions, without their dots. Standard output gets the first.
+  explicit Output(std::vector<std::string> formats) : formats_{std::move(formats)} {}
+
+  // `own`, and then the options that this reads.
+  [[nodiscard]] std::vector<Option> options(std::vector<Option> own);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_standard() const { return path_ == "-"; }
+  // Throws syntax::InputError if it cannot be told, or if the output would replace one of `inputs`.
+  [[nodiscard]] std::string format(const std::vector<std::string>& inputs) const;
+
+private:
+  std::vector<std::string> formats_;
+  std::string path_;
+  std::string format_;
+};
+
+} // namespace cli

@@ -1,0 +1,1 @@
+gnomon_folder(USES backward lts)

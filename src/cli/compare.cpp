@@ -23,11 +23,11 @@ std::vector<std::string> evidence_of(const lts::Difference& difference) {
 class Compare : public Command {
 public:
   Description describe() override {
-    return {"compare", "Compare two models or .aut files",
-            abstraction_.options(
-                {{.names = "A", .target = &first_, .help = "A model or .aut file", .required = true},
-                 {.names = "B", .target = &second_, .help = "Another", .required = true},
-                 {"--preorder", &one_way_, "Ask only whether B has every trace of A, or simulates it"}})};
+    return {
+        "compare", "Compare two models or .aut files",
+        abstraction_.options({{.names = "A", .target = &first_, .help = "A model or .aut file", .required = true},
+                              {.names = "B", .target = &second_, .help = "Another", .required = true},
+                              {"--preorder", &one_way_, "Ask only whether B has every trace of A, or simulates it"}})};
   }
 
   Status run(Session& session) override {

@@ -7,13 +7,13 @@
 namespace cli {
 
 std::vector<Option> Output::options(std::vector<Option> own) {
-  own.insert(own.end(), {{.names = "-o,--output",
-                          .target = &path_,
-                          .help = fmt::format("The file to write (.{}), or - for standard output",
-                                              fmt::join(formats_, ", .")),
-                          .value_name = "FILE",
-                          .required = true},
-                         {"--to", &format_, "The format to write (default: by the extension)", "FORMAT", formats_}});
+  own.insert(own.end(),
+             {{.names = "-o,--output",
+               .target = &path_,
+               .help = fmt::format("The file to write (.{}), or - for standard output", fmt::join(formats_, ", .")),
+               .value_name = "FILE",
+               .required = true},
+              {"--to", &format_, "The format to write (default: by the extension)", "FORMAT", formats_}});
   return own;
 }
 

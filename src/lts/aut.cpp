@@ -124,7 +124,8 @@ private:
     std::uint32_t value = 0;
     const auto [end, error] = std::from_chars(line_.data(), line_.data() + line_.size(), value);
     if (error != std::errc{}) {
-      fail(fmt::format(fmt::runtime(error == std::errc::invalid_argument ? "expected {}" : "{} is 2^32 or more"), what));
+      fail(
+          fmt::format(fmt::runtime(error == std::errc::invalid_argument ? "expected {}" : "{} is 2^32 or more"), what));
     }
     line_.remove_prefix(static_cast<std::size_t>(end - line_.data()));
     return value;

@@ -59,7 +59,8 @@ private:
       const Birth& x = partition_.births[a];
       const Birth& y = partition_.births[b];
       const std::uint32_t split = std::max(x.split, y.split);
-      parting = {split, {a, b}, (x.split == split ? x.rank : y.parent_rank) > (y.split == split ? y.rank : x.parent_rank)};
+      parting = {
+          split, {a, b}, (x.split == split ? x.rank : y.parent_rank) > (y.split == split ? y.rank : x.parent_rank)};
       a = x.split == split ? x.parent : a;
       b = y.split == split ? y.parent : b;
     }

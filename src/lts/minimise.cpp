@@ -43,8 +43,8 @@ Image merge_weakly_bisimilar(const Graph& graph, base::Budget& budget) {
   Image image = merge_bisimilar(graph, Internal::Branching, budget);
   const auto then = [&](Image next) { image = compose(std::move(image), std::move(next)); };
   then(merge_internal_cycles(image.graph));
-  then(merge(image.graph, refine(saturate(image.graph, budget), Internal::Visible, budget).blocks,
-             InternalLoops::Drop));
+  then(
+      merge(image.graph, refine(saturate(image.graph, budget), Internal::Visible, budget).blocks, InternalLoops::Drop));
   then(merge_internal_cycles(image.graph));
   image.graph = without_implied_steps(image.graph, budget);
   return image;

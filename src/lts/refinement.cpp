@@ -184,7 +184,8 @@ private:
       members_[places_[state]] = state;
     }
 
-    const auto largest = static_cast<std::uint32_t>(std::ranges::max_element(sizes_, {}, &Piece::size) - sizes_.begin());
+    const auto largest =
+        static_cast<std::uint32_t>(std::ranges::max_element(sizes_, {}, &Piece::size) - sizes_.begin());
     const auto first_new = static_cast<Block>(ranges_.size());
     ++splits_;
     for (std::uint32_t rank = 0; rank < sizes_.size(); ++rank) {

@@ -46,13 +46,13 @@ std::string Legend::zone_text(backward::NodeId node, const dbm::Zone& zone) cons
   std::vector<std::string> parts;
   for (const auto& [left, right, bound] : zone.constraints()) {
     const bool is_equality = !bound.is_strict() && zone.at(right, left) == dbm::Bound{-bound.constant(), false};
-    const bool flips = left == 0 || (right != 0 && (bound.constant() < 0 || (is_equality && bound.constant() == 0 && left > right)));
+    const bool flips =
+        left == 0 || (right != 0 && (bound.constant() < 0 || (is_equality && bound.constant() == 0 && left > right)));
     const auto [first, second] = flips ? std::pair{right, left} : std::pair{left, right};
     const base::Rational time = graph_.product().tick() * (flips ? -bound.constant() : bound.constant());
-    std::string part =
-        fmt::format("{}{} {}{} {}{}", name(first), second == 0 ? "" : " - " + name(second),
-                    is_equality ? '=' : (flips ? '>' : '<'), bound.is_strict() ? "" : "=", time.to_string(),
-                    network_.in_seconds ? "s" : "");
+    std::string part = fmt::format("{}{} {}{} {}{}", name(first), second == 0 ? "" : " - " + name(second),
+                                   is_equality ? '=' : (flips ? '>' : '<'), bound.is_strict() ? "" : "=",
+                                   time.to_string(), network_.in_seconds ? "s" : "");
     if (std::ranges::find(parts, part) == parts.end()) {
       parts.push_back(std::move(part));
     }

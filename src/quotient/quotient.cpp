@@ -2,7 +2,6 @@
 // problem, in which any number of delays matches a delay.
 #include "quotient/quotient.hpp"
 
-
 #include <fmt/core.h>
 
 #include "base/errors.hpp"

@@ -210,8 +210,8 @@ private:
 
 } // namespace
 
-std::vector<StableBlock> split_until_stable(const backward::Graph& graph,
-                                            const std::function<Appearance(NodeId)>& look, base::Budget& budget) {
+std::vector<StableBlock> split_until_stable(const backward::Graph& graph, const std::function<Appearance(NodeId)>& look,
+                                            base::Budget& budget) {
   return Splitter{graph, look}.run(budget);
 }
 

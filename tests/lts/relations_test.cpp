@@ -143,13 +143,15 @@ TEST_CASE("long chains need neither quadratic time nor a deep stack") {
   CHECK(minimise(graph, 2 * length - 1, Relation::Branching, budget).graph.states() == 2 * length - 1);
   CHECK(compare_states(graph, length - 1, length - 2, {Relation::Trace})->trace.size() == length - 1);
   for (const Relation relation : {Relation::Branching, Relation::Simulation}) {
-    const auto difference = compare_states(graph, length - 1, length - 2, {.relation = relation, .prefer_trace = false});
+    const auto difference =
+        compare_states(graph, length - 1, length - 2, {.relation = relation, .prefer_trace = false});
     CHECK(difference->formula->lines(difference->alphabet).size() > 100);
   }
 }
 
 TEST_CASE("a formula tells an early choice from a late one") {
-  const Graph graph{6, std::vector<Transition>{{0, 1, 1}, {1, 1, 5}, {1, 2, 5}, {2, 1, 3}, {2, 1, 4}, {3, 1, 5}, {4, 2, 5}}};
+  const Graph graph{
+      6, std::vector<Transition>{{0, 1, 1}, {1, 1, 5}, {1, 2, 5}, {2, 1, 3}, {2, 1, 4}, {3, 1, 5}, {4, 2, 5}}};
   const auto difference = compare_states(graph, 0, 2, {Relation::Simulation});
   CHECK(difference->in_first);
   CHECK(difference->formula->lines(difference->alphabet) == std::vector<std::string>{"<a>(<b>true && <a>true)"});

@@ -124,6 +124,23 @@ void name_vertices(Machine& machine) {
   }
 }
 
+std::string fresh_name(const std::string& stem, std::set<std::string>& taken) {
+  std::string name = stem;
+  for (int number = 2; !taken.insert(name).second; ++number) {
+    name = fmt::format("{}{}", stem, number);
+  }
+  return name;
+}
+
+ThreadId thread_named(Design& design, const Name& name) {
+  for (const ThreadId id : design.threads.ids()) {
+    if (design.threads[id].name.text == name.text) {
+      return id;
+    }
+  }
+  return design.threads.add({name});
+}
+
 std::size_t count_states(const Machine& machine) {
   return static_cast<std::size_t>(
       std::ranges::count_if(machine.vertices, [](const Vertex& vertex) { return !is_pseudostate(vertex.kind); }));

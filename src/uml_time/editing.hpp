@@ -1,6 +1,8 @@
 // Building and changing a machine, so that its regions and vertices always agree on who holds whom.
 #pragma once
 
+#include <set>
+
 #include "uml_time/design.hpp"
 
 namespace uml_time {
@@ -19,6 +21,12 @@ void prune(Machine& machine);
 
 // Gives each vertex a name of its own, keeping those that are unique already.
 void name_vertices(Machine& machine);
+
+// `stem`, with a number if that is taken.
+[[nodiscard]] std::string fresh_name(const std::string& stem, std::set<std::string>& taken);
+
+// Adds the thread if it is new.
+ThreadId thread_named(Design& design, const Name& name);
 
 // States and final states.
 [[nodiscard]] std::size_t count_states(const Machine& machine);

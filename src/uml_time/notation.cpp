@@ -285,6 +285,27 @@ Type parse_type(Cursor& cursor, const Design& design) {
   throw model::unknown_name(name.where, "type", name.text, known);
 }
 
+Name parse_property(Cursor& cursor, const std::vector<std::string>& known) {
+  Name name = parse_name(cursor, "a property");
+  if (std::ranges::count(known, name.text) == 0) {
+    throw model::unknown_name(name.where, "property", name.text, known);
+  }
+  return name;
+}
+
+void parse_link_properties(Cursor& cursor, Link& link) {
+  cursor.expect("{");
+  do {
+    if (parse_property(cursor, {"latency", "lossy"}).text == "lossy") {
+      link.lossy = true;
+    } else {
+      cursor.expect("=");
+      link.latency = parse_interval(cursor);
+    }
+  } while (cursor.accept(","));
+  cursor.expect("}");
+}
+
 Interval parse_interval(const syntax::Slice& text) {
   return parse_whole<Interval>(text, parse_interval);
 }

@@ -15,6 +15,10 @@ struct Label {
 [[nodiscard]] Name parse_name(syntax::Cursor& cursor, std::string_view what);
 [[nodiscard]] Interval parse_interval(syntax::Cursor& cursor);
 [[nodiscard]] Type parse_type(syntax::Cursor& cursor, const Design& design);
+// The name before the = in {queue = 8}.
+[[nodiscard]] Name parse_property(syntax::Cursor& cursor, const std::vector<std::string>& known);
+// {latency = 1ms..3ms, lossy}
+void parse_link_properties(syntax::Cursor& cursor, Link& link);
 
 // These read the whole text. A line break may stand for the semicolon between two actions.
 [[nodiscard]] Interval parse_interval(const syntax::Slice& text);

@@ -75,6 +75,11 @@ std::string misspelling_hint(std::string_view word, const std::vector<std::strin
   return hint.starts_with("did you mean") ? hint : "";
 }
 
+syntax::Slice standing_at(const syntax::Position& where, std::string text) {
+  return syntax::whole(std::make_shared<const syntax::Source>(
+      syntax::Source{where.source->name, std::move(text), where.source, {{0, where.offset}}}));
+}
+
 syntax::Slice Scanner::take(std::size_t count) {
   syntax::Slice taken = rest_.sub(0, count);
   rest_ = rest_.sub(taken.length).trimmed();

@@ -36,6 +36,9 @@ namespace uml_time {
 // A hint if `word` is probably a slip for one of `known`; else empty.
 [[nodiscard]] std::string misspelling_hint(std::string_view word, const std::vector<std::string>& known);
 
+// Text that is not in a file, but whose positions are reported as if it started at `where`.
+[[nodiscard]] syntax::Slice standing_at(const syntax::Position& where, std::string text);
+
 // Reads a line piece by piece. Each method first skips white space, and takes nothing if it fails.
 class Scanner {
 public:

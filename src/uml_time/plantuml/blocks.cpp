@@ -23,11 +23,6 @@ constexpr std::size_t max_include_depth = 32;
 constexpr std::size_t max_includes = 1000;
 constexpr std::size_t max_added_bytes = std::size_t{64} << 20U; // By includes and macros together.
 
-syntax::SourcePtr derived(const syntax::Position& from, std::string text) {
-  return std::make_shared<const syntax::Source>(
-      syntax::Source{from.source->name, std::move(text), from.source, {{0, from.offset}}});
-}
-
 // The lines of a file, with block comments blanked and continued lines joined. Every byte keeps its offset.
 std::vector<Slice> split_lines(const syntax::SourcePtr& file, std::vector<Slice>& block_comments) {
   std::string text = file->text;
@@ -58,7 +53,7 @@ std::vector<Slice> split_lines(const syntax::SourcePtr& file, std::vector<Slice>
     at_start = text[at] == '\n' || (at_start && is_blank(text[at]));
   }
   std::vector<Slice> lines;
-  for (Slice rest = syntax::whole(derived({file, 0}, std::move(text))); rest.length > 0;) {
+  for (Slice rest = standing_at({file, 0}, std::move(text)); rest.length > 0;) {
     const Slice line = rest.sub(0, rest.text().find('\n'));
     if (line.trimmed().length > 0) {
       lines.push_back(line.trimmed());
@@ -254,7 +249,7 @@ private:
         copied = end;
       }
     }
-    return copied == 0 ? line : syntax::whole(derived(line.where, text.append(line.text().substr(copied))));
+    return copied == 0 ? line : standing_at(line.where, text.append(line.text().substr(copied)));
   }
 
   void grow(std::size_t bytes, const syntax::Position& where) {

@@ -54,12 +54,9 @@ void read_sketch(std::vector<Block> blocks, const ReadOptions& options, Design& 
   }
   base::IdVector<ClassId, Unread> unread;
   std::vector<std::string> names;
+  std::set<std::string> taken;
   for (Block& block : blocks) {
-    const std::string stem = block.name.text.empty() ? "sm" : block.name.text;
-    block.name.text = stem;
-    for (int number = 2; std::ranges::count(names, block.name.text) > 0; ++number) {
-      block.name.text = fmt::format("{}{}", stem, number);
-    }
+    block.name.text = fresh_name(block.name.text.empty() ? "sm" : block.name.text, taken);
     names.push_back(block.name.text);
     if (options.machine.empty() || identifier(options.machine) == block.name.text) {
       Class type{.name = block.name, .machine = finished_machine(block, design, unread.emplace_back())};

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "model/lowering.hpp"
+#include "uml_time/editing.hpp"
 #include "uml_time/plantuml/arrow.hpp"
 #include "uml_time/plantuml/diagrams.hpp"
 
@@ -179,7 +180,7 @@ private:
       const bool has_visibility = std::string_view{"+-#~"}.find(member.text().front()) != std::string_view::npos;
       Cursor cursor{member.sub(has_visibility ? 1 : 0), syntax::uml_dialect};
       if (cursor.accept("{")) {
-        members.declare(property(cursor, {"queue"}));
+        members.declare(parse_property(cursor, {"queue"}));
         cursor.expect("=");
         type.queue_capacity = syntax::parse_expression(cursor);
         cursor.expect("}");
@@ -193,14 +194,6 @@ private:
     }
     classes_[type.name.text] = design_.classes.next_id();
     design_.classes.add(std::move(type));
-  }
-
-  static Name property(Cursor& cursor, const std::vector<std::string>& known) {
-    Name name = parse_name(cursor, "a property");
-    if (std::ranges::count(known, name.text) == 0) {
-      throw model::unknown_name(name.where, "property", name.text, known);
-    }
-    return name;
   }
 
   Parameter read_typed_name(Cursor& cursor) const {
@@ -284,11 +277,7 @@ private:
     } else if (name.text == "priority") {
       object.priority = syntax::parse_expression(cursor);
     } else if (name.text == "thread") {
-      const Name thread = parse_name(cursor, "the name of a thread");
-      if (!threads_.contains(thread.text)) {
-        threads_[thread.text] = design_.threads.add({thread});
-      }
-      object.thread = threads_[thread.text];
+      object.thread = thread_named(design_, parse_name(cursor, "the name of a thread"));
     } else {
       attributes.insert(attributes.end(), {"thread", "priority"});
       throw model::unknown_name(name.where, "attribute", name.text, attributes);
@@ -322,16 +311,8 @@ private:
     Cursor cursor{arrow.label, syntax::uml_dialect};
     const std::optional<Name> role =
         cursor.at_end() || cursor.at("{") ? std::nullopt : std::optional{parse_name(cursor, "the name of a role")};
-    if (cursor.accept("{")) {
-      do {
-        if (property(cursor, {"latency", "lossy"}).text == "lossy") {
-          link.lossy = true;
-        } else {
-          cursor.expect("=");
-          link.latency = parse_interval(cursor);
-        }
-      } while (cursor.accept(","));
-      cursor.expect("}");
+    if (cursor.at("{")) {
+      parse_link_properties(cursor, link);
     }
     cursor.expect_end();
     for (int direction = arrow.heads == 1 ? 1 : 2; direction > 0; --direction) {
@@ -351,7 +332,6 @@ private:
   std::map<ObjectId, Namespace> roles_;
   std::map<std::string, ClassId, std::less<>> classes_;
   std::map<std::string, ObjectId, std::less<>> objects_; // By name and by alias.
-  std::map<std::string, ThreadId> threads_;
 };
 
 } // namespace

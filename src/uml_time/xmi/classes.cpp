@@ -19,7 +19,8 @@ std::vector<Element> Classes::lineage(const Element& classifier) {
   std::vector<Element> line{classifier};
   for (std::size_t i = 0; i < line.size(); ++i) {
     for (const Element& generalization : line[i].children("generalization")) {
-      if (const Element general = store_.one(generalization, "general"); general && std::ranges::count(line, general) == 0) {
+      if (const Element general = store_.one(generalization, "general");
+          general && std::ranges::count(line, general) == 0) {
         line.push_back(general);
       }
     }
@@ -99,8 +100,8 @@ void Classes::add_attribute(const Element& property, Class& type) {
     } else if (attribute.initial->number > default_highest) {
       attribute.type.highest = attribute.initial;
     }
-    design_.assumptions.push_back(fmt::format("{}: '{}' has no range, and is taken to lie in {}..{}", type.name.text, name,
-                                              default_lowest, attribute.type.highest->number.to_string()));
+    design_.assumptions.push_back(fmt::format("{}: '{}' has no range, and is taken to lie in {}..{}", type.name.text,
+                                              name, default_lowest, attribute.type.highest->number.to_string()));
   }
   type.attributes.push_back(std::move(attribute));
 }

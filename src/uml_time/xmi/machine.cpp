@@ -50,19 +50,28 @@ bool terminates(const Element& vertex) {
 
 VertexKind kind_of(const Element& vertex) {
   using enum VertexKind;
-  static const std::map<std::string_view, VertexKind> kinds{
-      {"", Initial},         {"initial", Initial},       {"final", Final},         {"terminate", Final},
-      {"choice", Choice},    {"branch", Choice},         {"junction", Junction},   {"fork", Fork},
-      {"join", Join},        {"entryPoint", EntryPoint}, {"exitPoint", ExitPoint}, {"shallowHistory", ShallowHistory},
-      {"deepHistory", DeepHistory}};
+  static const std::map<std::string_view, VertexKind> kinds{{"", Initial},
+                                                            {"initial", Initial},
+                                                            {"final", Final},
+                                                            {"terminate", Final},
+                                                            {"choice", Choice},
+                                                            {"branch", Choice},
+                                                            {"junction", Junction},
+                                                            {"fork", Fork},
+                                                            {"join", Join},
+                                                            {"entryPoint", EntryPoint},
+                                                            {"exitPoint", ExitPoint},
+                                                            {"shallowHistory", ShallowHistory},
+                                                            {"deepHistory", DeepHistory}};
   const std::string type = lower_case(type_of(vertex));
   if (is_one_of(type, {"state", "simplestate", "compositestate", "submachinestate", "finalstate"})) {
     return type == "finalstate" ? Final : State;
   }
   const auto kind = kinds.find(vertex.attribute("kind"));
   if (!is_one_of(type, {"pseudostate", "connectionpoint"}) || kind == kinds.end()) {
-    throw InputError{vertex.where(), fmt::format("a vertex of the kind '{}' is not supported",
-                                                 vertex.has_attribute("kind") ? vertex.attribute("kind") : type_of(vertex))};
+    throw InputError{vertex.where(),
+                     fmt::format("a vertex of the kind '{}' is not supported",
+                                 vertex.has_attribute("kind") ? vertex.attribute("kind") : type_of(vertex))};
   }
   return kind->second;
 }
@@ -118,9 +127,10 @@ private:
 
   void read_vertex(const Element& drawn, RegionId region, std::optional<VertexId> around, Copy& copy) {
     if (machine_.vertices.size() >= max_vertices || copy.vertices.contains(drawn)) {
-      throw InputError{drawn.where(), copy.vertices.contains(drawn)
-                                          ? "this vertex lies in two regions"
-                                          : fmt::format("the machine has more than the limit of {} vertices", max_vertices)};
+      throw InputError{drawn.where(),
+                       copy.vertices.contains(drawn)
+                           ? "this vertex lies in two regions"
+                           : fmt::format("the machine has more than the limit of {} vertices", max_vertices)};
     }
     Vertex vertex{.kind = kind_of(drawn), .name = identifier(name_of(drawn)), .region = region, .where = drawn.where()};
     if (around && (vertex.kind == VertexKind::EntryPoint || vertex.kind == VertexKind::ExitPoint)) {
@@ -171,7 +181,8 @@ private:
     for (const Element& operation : store_.all(drawn, "feature")) {
       add(tag(store_, operation, "type"), operation);
     }
-    for (const Element& deferred : concatenated(store_.all(drawn, "deferrableTrigger"), store_.all(drawn, "deferrableEvent"))) {
+    for (const Element& deferred :
+         concatenated(store_.all(drawn, "deferrableTrigger"), store_.all(drawn, "deferrableEvent"))) {
       if (const std::optional<Trigger> trigger = values_.trigger(deferred, owner_)) {
         if (trigger->kind != TriggerKind::Signal) {
           throw InputError{deferred.where(), "only signals and calls can be deferred"};
@@ -180,9 +191,10 @@ private:
       }
     }
     if (const Guard invariant = values_.guard(store_.one(drawn, "stateInvariant")); invariant.kind != GuardKind::None) {
-      state.invariant = invariant.condition.value_or(syntax::Ast{.kind = syntax::Ast::Kind::String,
-                                                                 .where = standing_at(drawn.where(), invariant.text).where,
-                                                                 .length = static_cast<std::uint32_t>(invariant.text.size())});
+      state.invariant =
+          invariant.condition.value_or(syntax::Ast{.kind = syntax::Ast::Kind::String,
+                                                   .where = standing_at(drawn.where(), invariant.text).where,
+                                                   .length = static_cast<std::uint32_t>(invariant.text.size())});
     }
     for (const syntax::Slice& remark : store_.remarks(drawn)) {
       const std::string text = lower_case(remark.text());
@@ -202,7 +214,8 @@ private:
         continue;
       }
       const Vertex& outer = machine_.vertices[owner->second];
-      if (const VertexKind kind = machine_.vertices[id].kind; kind == VertexKind::EntryPoint || kind == VertexKind::ExitPoint) {
+      if (const VertexKind kind = machine_.vertices[id].kind;
+          kind == VertexKind::EntryPoint || kind == VertexKind::ExitPoint) {
         machine_.vertices[id].border = owner->second;
         move_vertex(machine_, id, outer.region);
       } else {
@@ -227,7 +240,8 @@ private:
     transition.target = inside_state ? transition.source : end_of(drawn, "target", copy);
     if (inside_state || drawn.attribute("kind") == "internal") {
       transition.kind = TransitionKind::Internal;
-    } else if (drawn.attribute("kind") == "local" && !store_.is_from_enterprise_architect()) { // It calls them all local.
+    } else if (drawn.attribute("kind") == "local" &&
+               !store_.is_from_enterprise_architect()) { // It calls them all local.
       transition.kind = TransitionKind::Local;
     }
     for (const Element& element : store_.all(drawn, "trigger")) {
@@ -238,8 +252,9 @@ private:
     }
     const std::vector<Element> guards = store_.all(drawn, "guard");
     if (!guards.empty()) {
-      transition.guard = guards.front() ? values_.guard(guards.front())
-                                        : Guard{.kind = GuardKind::Free, .text = "a missing guard", .where = drawn.where()};
+      transition.guard = guards.front()
+                             ? values_.guard(guards.front())
+                             : Guard{.kind = GuardKind::Free, .text = "a missing guard", .where = drawn.where()};
       transition.label += transition.guard.kind == GuardKind::None ? "" : " [" + transition.guard.text + "]";
     }
     for (const Element& effect : concatenated(store_.all(drawn, "effect"), {})) {
@@ -268,7 +283,8 @@ std::size_t count_drawn_states(const Element& element) {
     const std::string_view list = element.name();
     const bool listed = child.name() == "subvertex" || list.ends_with(".subvertex") || list.ends_with(".substate");
     const bool is_region = element.parent().attribute("isConcurrent") == "true";
-    const bool is_state = is_one_of(type_of(child), {"State", "SimpleState", "CompositeState", "SubmachineState", "FinalState"});
+    const bool is_state =
+        is_one_of(type_of(child), {"State", "SimpleState", "CompositeState", "SubmachineState", "FinalState"});
     count += listed && !is_region && (is_state || child.attribute("kind") == "final") ? 1 : 0;
     count += type_of(child) == "StateMachine" ? 0 : count_drawn_states(child);
   }
@@ -276,7 +292,8 @@ std::size_t count_drawn_states(const Element& element) {
 }
 
 bool is_machine(const Element& element) {
-  return is_one_of(type_of(element), {"StateMachine", "ProtocolStateMachine", "ActivityModel"}) && count_drawn_states(element) > 0;
+  return is_one_of(type_of(element), {"StateMachine", "ProtocolStateMachine", "ActivityModel"}) &&
+         count_drawn_states(element) > 0;
 }
 
 Machine read_machine(Store& store, Values& values, const Element& machine, Class& owner, Unread& unread) {

@@ -100,8 +100,9 @@ private:
     Link link{source, target, {role.empty() ? design_.objects[target].name.text : role, drawn.where()}};
     if (const auto [first, added] = roles_.emplace(std::pair{source, link.role.text}, target); !added) {
       if (first->second != target) {
-        design_.warnings.push_back({drawn.where(), fmt::format("the role '{}' of '{}' has several targets", link.role.text,
-                                                               design_.objects[source].name.text),
+        design_.warnings.push_back({drawn.where(),
+                                    fmt::format("the role '{}' of '{}' has several targets", link.role.text,
+                                                design_.objects[source].name.text),
                                     "only the first is linked"});
       }
       return;
@@ -214,7 +215,8 @@ private:
   // Its port; else its class's one reference to the target's class; else none, which gives the target's name.
   std::string role_of(const End& source, ObjectId target) {
     std::vector<Element> references = classes_.properties(classifiers_[source.object]);
-    std::erase_if(references, [&](const Element& property) { return store_.one(property, "type") != classifiers_[target]; });
+    std::erase_if(references,
+                  [&](const Element& property) { return store_.one(property, "type") != classifiers_[target]; });
     return identifier(name_of(source.port || references.size() != 1 ? source.port : references.front()));
   }
 
@@ -229,7 +231,8 @@ private:
         const Connector& last = *chain[i];
         bool relays = false;
         for (const Connector& next : connectors_) {
-          const bool leads_on = last.second.port && next.first == last.second && next.drawn.parent() != last.drawn.parent();
+          const bool leads_on =
+              last.second.port && next.first == last.second && next.drawn.parent() != last.drawn.parent();
           relays = relays || leads_on;
           if (leads_on && std::ranges::count(chain, &next) == 0) {
             chain.push_back(&next);

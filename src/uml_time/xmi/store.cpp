@@ -30,7 +30,8 @@ std::string_view xmi_attribute(const Element& element, const std::string& name) 
 
 // MagicDraw keeps a model in one entry, or two if a part is shared; its old versions in a single XML file.
 std::vector<syntax::SourcePtr> unzip_models(const fs::path& path) {
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive{zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard};
+  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive{zip_open(path.c_str(), ZIP_RDONLY, nullptr),
+                                                               zip_discard};
   const auto damaged = [&] { return InputError{{}, fmt::format("{} is a damaged zip file", path.string())}; };
   if (!archive) {
     throw damaged();
@@ -202,7 +203,8 @@ Element Store::follow(const Element& reference) {
   const fs::path path = file_of_.at(reference.where().source.get())->path.parent_path() / percent_decoded(address);
   if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
     const std::string message = fmt::format("the file {} is missing", path.string());
-    if (std::ranges::count(warnings_, message, &syntax::Diagnostic::message) == 0) {
+    const bool matters = reference.name() != "annotatedElement";
+    if (matters && std::ranges::count(warnings_, message, &syntax::Diagnostic::message) == 0) {
       warnings_.push_back({reference.where(), message, "what it declares is left free"});
     }
     return {};

@@ -100,7 +100,8 @@ std::optional<Type> Values::type(const Element& typed) {
   const std::string_view address = reference.attribute(reference.has_attribute("href") ? "href" : "xmi:idref");
   const std::string_view path = reference.child("xmi:Extension").child("referenceExtension").attribute("referentPath");
   const std::string_view library = path.empty() ? address : path;
-  const std::string name = lower_case(type ? name_of(type) : std::string{library.substr(library.find_last_of("#_:/") + 1)});
+  const std::string name =
+      lower_case(type ? name_of(type) : std::string{library.substr(library.find_last_of("#_:/") + 1)});
   if (is_one_of(name, {"integer", "int", "eint", "long", "short"})) {
     return Type{.lowest = integer_literal(default_lowest, typed.where()),
                 .highest = integer_literal(default_highest, typed.where())};
@@ -137,7 +138,8 @@ Guard Values::guard(const Element& constraint) {
 
 Slice Values::code(const Element& behaviour) {
   const Element operation = behaviour.child("ownedOperation");
-  const Slice found = or_name(operation ? or_name(text(operation.child("bodyCondition")), operation) : text(behaviour), behaviour);
+  const Slice found =
+      or_name(operation ? or_name(text(operation.child("bodyCondition")), operation) : text(behaviour), behaviour);
   const bool is_drawn = behaviour.child("node") || behaviour.child("region") || behaviour.child("structuredNode");
   return found.length == 0 && is_drawn ? standing_at(behaviour.where(), "a nameless " + lower_case(type_of(behaviour)))
                                        : found;
@@ -148,7 +150,8 @@ Actions Values::actions(const Element& behaviour, Unread& unread) {
     return parse_actions(body(behaviour));
   }
   Actions result;
-  std::vector<Element> parts = type_of(behaviour) == "ActionSequence" ? store_.all(behaviour, "action") : std::vector{behaviour};
+  std::vector<Element> parts =
+      type_of(behaviour) == "ActionSequence" ? store_.all(behaviour, "action") : std::vector{behaviour};
   for (const Element& part : parts) {
     const Actions more = loose_actions(code(part), unread);
     result.insert(result.end(), more.begin(), more.end());
@@ -180,7 +183,9 @@ Trigger Values::time_trigger(const Element& event) {
     assume("a time without a unit is in milliseconds");
   }
   time = time ? time : attempt<Interval>(when, parse_interval);
-  return {.kind = relative ? TriggerKind::After : periodic ? TriggerKind::Every : TriggerKind::At,
+  return {.kind = relative   ? TriggerKind::After
+                  : periodic ? TriggerKind::Every
+                             : TriggerKind::At,
           .name = {fmt::format("{}({})", word, time ? time->text : one_line(when.text())), event.where()},
           .time = time.value_or(Interval{unreadable(event)})};
 }
@@ -234,9 +239,11 @@ std::optional<Trigger> Values::trigger(const Element& trigger, Class& receiver) 
     if (store_.is_from_enterprise_architect()) {
       return std::nullopt;
     }
-    name = standing_at(trigger.where(), fmt::format("the nameless event of line {}", (event ? event : trigger).where().line()));
+    name = standing_at(trigger.where(),
+                       fmt::format("the nameless event of line {}", (event ? event : trigger).where().line()));
   }
-  Trigger result = message && own_name.length == 0 ? Trigger{.name = {one_line(name.text()), name.where}} : loose_trigger(name);
+  Trigger result =
+      message && own_name.length == 0 ? Trigger{.name = {one_line(name.text()), name.where}} : loose_trigger(name);
   if (result.kind == TriggerKind::Signal) {
     declare(message, result, receiver);
   }

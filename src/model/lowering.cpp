@@ -238,6 +238,15 @@ public:
     }
   }
 
+  [[nodiscard]] Domain range_of(const Expr& place) const {
+    Domain range{any_integer.upper, any_integer.lower};
+    for (std::size_t i = 0; i < place->extent; ++i) {
+      const Variable& slot = lowering_.network().variables[base::advance(place->as<VariableId>(), i)];
+      range = {std::min(range.lower, slot.min), std::max(range.upper, slot.max)};
+    }
+    return range;
+  }
+
 private:
   static Term literal(const Ast& ast) {
     if (ast.kind == Kind::Integer) {
@@ -515,15 +524,6 @@ private:
     return variable(place->as<VariableId>(), place->extent, offset);
   }
 
-  [[nodiscard]] Domain range_of(const Expr& place) const {
-    Domain range{any_integer.upper, any_integer.lower};
-    for (std::size_t i = 0; i < place->extent; ++i) {
-      const Variable& slot = lowering_.network().variables[base::advance(place->as<VariableId>(), i)];
-      range = {std::min(range.lower, slot.min), std::max(range.upper, slot.max)};
-    }
-    return range;
-  }
-
   Lowering& lowering_;
 };
 
@@ -584,12 +584,12 @@ Domain Lowering::domain(const Ast& ast) {
 }
 
 Lowering::Binding::Binding(Lowering& lowering, std::string name, Term meaning) : lowering_{lowering} {
-  lowering.bindings_.emplace_back(std::move(name), std::move(meaning));
+  lowering.bindings.emplace_back(std::move(name), std::move(meaning));
 }
 
 const Term* Lowering::bound(std::string_view name) const {
-  const auto found = std::find_if(bindings_.rbegin(), bindings_.rend(), [&](const auto& b) { return b.first == name; });
-  return found == bindings_.rend() ? nullptr : &found->second;
+  const auto found = std::find_if(bindings.rbegin(), bindings.rend(), [&](const auto& b) { return b.first == name; });
+  return found == bindings.rend() ? nullptr : &found->second;
 }
 
 void Lowering::for_each_value(const Ast& quantifier, const std::function<void()>& body) {
@@ -610,26 +610,31 @@ Expr Lowering::store(const Expr& place, const Expr& value, const Position& where
   return assign(place, value, where);
 }
 
-Expr Lowering::checked_index(const Ast& index, Domain range, std::string_view array) {
-  const Expr position = value(index);
-  const auto is_within = [&](std::int64_t lower, std::int64_t upper) {
-    return lower >= range.lower && upper <= range.upper;
-  };
-  const auto offset = [&](const Expr& inside) { return binary(Op::Subtract, inside, constant(range.lower)); };
-  if (is_constant(position) && is_within(position->value, position->value)) {
-    return offset(position);
-  }
-  if (position->op == Op::Variable && position->extent == 1) {
-    if (const Variable& slot = network_->variables[position->as<VariableId>()]; is_within(slot.min, slot.max)) {
-      return offset(position);
-    }
-  }
-  const auto message = fmt::format("the index {{}} is out of the range {}..{} of {}", range.lower, range.upper, array);
-  const auto [known, is_new] = index_faults_.try_emplace(message, network_->faults.next_id());
+FaultId Lowering::fault(const std::string& message) {
+  const auto [known, is_new] = faults_.try_emplace(message, network_->faults.next_id());
   if (is_new) {
     network_->faults.add({.message = message});
   }
-  return offset(checked(position, range.lower, range.upper, known->second, index.where));
+  return known->second;
+}
+
+Expr Lowering::within(const Expr& value, Domain range, std::string_view what, std::string_view owner,
+                      const Position& where) {
+  Domain known = any_integer;
+  if (is_constant(value)) {
+    known = {value->value, value->value};
+  } else if (value->op == Op::Variable) {
+    known = Operators{*this}.range_of(value);
+  }
+  if (known.lower >= range.lower && known.upper <= range.upper) {
+    return value;
+  }
+  const auto message = fmt::format("{} {{}} is out of the range {}..{} of {}", what, range.lower, range.upper, owner);
+  return checked(value, range.lower, range.upper, fault(message), where);
+}
+
+Expr Lowering::checked_index(const Ast& index, Domain range, std::string_view array) {
+  return binary(Op::Subtract, within(value(index), range, "the index", array, index.where), constant(range.lower));
 }
 
 Expr Lowering::temporary(Domain range) {

@@ -88,11 +88,17 @@ public:
   // What a quantified variable ranges over. This one knows `lo..hi` and `bool`; a front end adds its types.
   [[nodiscard]] virtual Domain domain(const syntax::Ast& ast);
 
+  // A fault type of FaultKind::Range; one for each message.
+  [[nodiscard]] FaultId fault(const std::string& message);
+  // `value`, checked to lie in `range`. The fault reads "<what> 7 is out of the range 0..3 of <owner>".
+  [[nodiscard]] Expr within(const Expr& value, Domain range, std::string_view what, std::string_view owner,
+                            const syntax::Position& where);
+
   // While it lives, `name` means `meaning`, whatever the front end says.
   class Binding {
   public:
     Binding(Lowering& lowering, std::string name, Term meaning);
-    ~Binding() { lowering_.bindings_.pop_back(); }
+    ~Binding() { lowering_.bindings.pop_back(); }
     Binding(const Binding&) = delete;
     Binding& operator=(const Binding&) = delete;
 
@@ -120,15 +126,15 @@ protected:
 
   bool exact_fractions = true; // As a time, 1/2 is a half. Otherwise it is 0, as it is among data.
   bool may_assign = false;     // statement() sets it for its duration.
+  std::vector<std::pair<std::string, Term>> bindings; // The innermost last.
 
 private:
   class Operators;
 
   Network* network_;
   std::shared_ptr<TimeUnits> units_;
-  std::vector<std::pair<std::string, Term>> bindings_;
-  std::map<std::string, FaultId> index_faults_; // By message.
-  std::int64_t copies_ = 1;                     // How often the quantifiers around the current expression write it out.
+  std::map<std::string, FaultId> faults_; // By message.
+  std::int64_t copies_ = 1;               // How often the quantifiers around the current expression write it out.
 };
 
 // "unknown <what> 'name'", with the nearest of the known names.

@@ -30,6 +30,20 @@ dbm::Zone Walk::future(dbm::Zone zone) const {
   return zone;
 }
 
+// A formula clock that the obstacle leaves free would be bounded in its future, just because it was not negative.
+// The path must not lean on that: the clock may have been rewound.
+dbm::Zone Walk::shadow(const dbm::Zone& obstacle) const {
+  dbm::Zone result = future(obstacle);
+  for (std::size_t i = graph().clocks(node_).size(); i < obstacle.dimension(); ++i) {
+    dbm::Zone freed = obstacle;
+    freed.free(i);
+    if (freed == obstacle) {
+      result.free(i);
+    }
+  }
+  return result;
+}
+
 const dbm::Zone& Walk::first_met(const dbm::Federation& set) const {
   const auto met = std::ranges::find_if(set, [&](const dbm::Zone& each) { return each.intersects(zone_); });
   expect_run(met != set.end());
@@ -100,7 +114,7 @@ void Walk::wait(Part goal, Part hold) {
     return false;
   };
   for (dbm::Zone obstacle : obstacles) {
-    if (!leave(future(obstacle), end, at_end)) {
+    if (!leave(shadow(obstacle), end, at_end)) {
       dbm::Zone before_end = end;
       before_end.down();
       start.intersect(before_end);

@@ -62,6 +62,7 @@ private:
   };
 
   [[nodiscard]] dbm::Zone future(dbm::Zone zone) const;
+  [[nodiscard]] dbm::Zone shadow(const dbm::Zone& obstacle) const;
   [[nodiscard]] const dbm::Zone& first_met(const dbm::Federation& set) const;
   [[nodiscard]] product::Require requirement(std::span<const dbm::Constraint> constraints) const;
   void record(std::vector<dbm::Constraint> constraints);

@@ -26,6 +26,7 @@ public:
   explicit Generator(std::uint64_t seed, Features allowed = {});
 
   [[nodiscard]] const model::Network& network() const { return network_; }
+  [[nodiscard]] const Features& features() const { return features_; }
   [[nodiscard]] support::Random& random() { return random_; }
 
   // The formulas carry their text. They number their formula clocks on from the network's, two at most.

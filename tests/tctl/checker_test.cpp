@@ -135,6 +135,12 @@ TEST_CASE("a loop that lets time pass is found beside loops that do not") {
   CHECK(model.trace("EG true").ending == Ending::Loop);
 }
 
+TEST_CASE("a loop avoids what it must without leaning on the timer") {
+  Model model{"location:P:A{initial: : invariant:x<=3}\nlocation:P:B{invariant:x<=3}\n"
+              "edge:P:A:B:e{provided:x>=1}\nedge:P:B:A:e{do:x=0}\n"};
+  CHECK(model.trace("EG (P.B imply x == 3)").ending == Ending::Loop);
+}
+
 TEST_CASE("a far bound does not cost a round for each turn of a loop") {
   Model model{ticking};
   CHECK_FALSE(model.holds("AF[<=1000000000000] P.B"));

@@ -51,8 +51,12 @@ std::vector<Query> queries_about(oracle::Generator& generator) {
       truth(whenever_p(query::temporal(Kind::AF, {q}, {}, query::Paths::All)), "p --> q"),
       truth(any, any.text),
       {.kind = Query::Kind::Response, .text = "response(p, q)", .formula = p, .answer = q},
-      {.kind = Query::Kind::Supremum, .text = "sup" + measures, .formula = r, .measures = {clock, data}},
       {.kind = Query::Kind::Infimum, .text = "inf" + measures, .formula = r, .measures = {clock, data}}};
+  // No method is sure to show that a copied clock is unbounded.
+  if (!generator.features().clock_copies) {
+    queries.push_back(
+        {.kind = Query::Kind::Supremum, .text = "sup" + measures, .formula = r, .measures = {clock, data}});
+  }
   for (Query& query : queries) {
     query.text += names;
   }
@@ -89,7 +93,7 @@ void compare(const model::Network& network, const Query& query, const evidence::
 
 TEST_CASE("every algorithm that the planner picks agrees with the region graph") {
   int compared = 0;
-  const int networks = support::rounds(16);
+  const int networks = support::rounds(20);
   for (int seed = 0; seed < networks; ++seed) {
     oracle::Generator generator(seed);
     const model::Network& network = generator.network();
@@ -102,9 +106,7 @@ TEST_CASE("every algorithm that the planner picks agrees with the region graph")
       const evidence::Answer& answer = results.answers[i];
       CAPTURE(queries[i].text, answer.reason, answer.statistics.algorithm);
       if (answer.verdict != Verdict::Holds && answer.verdict != Verdict::Fails) {
-        // No method is sure to show that a copied clock is unbounded.
-        const bool is_open = answer.verdict == Verdict::Unknown && answer.reason.find("copied") != std::string::npos;
-        CHECK((is_open || (faults && answer.verdict == Verdict::Error)));
+        CHECK((faults && answer.verdict == Verdict::Error));
         continue;
       }
       try {

@@ -157,7 +157,7 @@ class Pair:
 
 PAIRS = {"fischer": Pair(fischer_design, fischer_network, 8),
          "crossing": Pair(crossing_design, crossing_network, 6),
-         "tasks": Pair(tasks_design, tasks_network, 7)}
+         "tasks": Pair(tasks_design, tasks_network, 6)}
 
 
 def time_pairs(gnomon: str, smaller: int) -> None:

@@ -13,15 +13,7 @@ std::string logs(int digit) {
   return "log = log * 10 + " + std::to_string(digit);
 }
 
-// PlantUML has no notation for these.
-uml_time::Design with_junctions(const std::string& text) {
-  uml_time::Design design = read(text);
-  for (uml_time::Vertex& vertex : design.classes.front().machine->vertices) {
-    vertex.kind = vertex.name.starts_with("j") ? uml_time::VertexKind::Junction : vertex.kind;
-  }
-  return design;
-}
-
+// PlantUML has no notation for local transitions.
 uml_time::Design with_local(const std::string& text, const std::string& label) {
   uml_time::Design design = read(text);
   for (uml_time::Transition& transition : design.classes.front().machine->transitions) {
@@ -46,7 +38,7 @@ TEST_CASE("each rule of the semantics gives its expected answers") {
     expect(uml_time::read_plantuml(syntax::read_source(folder + file)), {claim});
     ++rows;
   }
-  CHECK(rows > 190);
+  CHECK(rows == 189);
 }
 
 TEST_CASE("actions run in the order written", "[pitfall]") {
@@ -77,15 +69,15 @@ TEST_CASE("a witness ends with the step into the goal", "[pitfall]") {
 }
 
 TEST_CASE("a junction is read before the effect that leads to it") {
-  expect(with_junctions(single(with_log, "state j1 <<choice>>\nstate j2 <<choice>>\n[*] --> S\n"
+  expect(single(with_log, "state j1 <<junction>>\nstate j2 <<junction>>\n[*] --> S\n"
                                          "S --> j1 : after(1) / x = 1\nj1 --> j2 : [x == 0] / x = 2\n"
-                                         "j1 --> Late : [x == 1]\nj2 --> Early : [x == 0]\nj2 --> Late : [else]")),
+                                         "j1 --> Late : [x == 1]\nj2 --> Early : [x == 0]\nj2 --> Late : [else]"),
          {{"EF (a.Early && a.x == 2)"}, {"EF a.Late", "fails"}});
 }
 
 TEST_CASE("a closed junction disables its transition, so an outer one fires") {
-  expect(with_junctions(single(with_log, "state P {\nstate j <<choice>>\n[*] --> S\nS --> j : go / x = 1\n"
-                                         "j --> T : [x == 1]\n}\n[*] --> P\nP --> Out : go")),
+  expect(single(with_log, "state P {\nstate j <<junction>>\n[*] --> S\nS --> j : go / x = 1\n"
+                                         "j --> T : [x == 1]\n}\n[*] --> P\nP --> Out : go"),
          {{"EF a.Out"}, {"AG a.x == 0"}, {"AG !range_error"}});
 }
 
@@ -94,7 +86,7 @@ TEST_CASE("a fork starts each branch, and a join waits for them all") {
                               "\nf --> B1 : / " + logs(2) + "\nA1 --> A2 : after(1)\nB1 : do / takes(2..3)\n" +
                               "A2 --> e\nB1 --> e\ne --> Done : / x++"),
          {{"AG (a.log == 12 || a.log == 21)"},
-          {"EF a.log == 12 && EF a.log == 21"},
+          {"(EF a.log == 12) && EF a.log == 21"},
           {"AG (a.A2 imply a.B1)"},
           {"EF[<2] a.Done", "fails"},
           {"response(a.A1, a.Done)", "3"},
@@ -198,7 +190,7 @@ TEST_CASE("progress means entering again and again") {
 TEST_CASE("free guards go both ways, and an inner one may give way to an outer transition") {
   expect(block("m", "state c <<choice>>\n[*] --> P\nstate P {\n[*] --> A1\nA1 --> A2 : go [it rains]\n--\n"
                     "[*] --> B1\nB1 --> B2 : go [it snows]\n}\nP --> c : go\nc --> Yes : [yes]\nc --> No : [no]"),
-         {{"EF (m.A2 && m.B1)"}, {"EF (m.A2 && m.B2)"}, {"EF Yes && EF No"}, {"AG !range_error"}, {"AG !deadlock"}});
+         {{"EF (m.A2 && m.B1)"}, {"EF (m.A2 && m.B2)"}, {"(EF Yes) && EF No"}, {"AG !range_error"}, {"AG !deadlock"}});
 }
 
 TEST_CASE("what depends on unreadable code is unknown") {

@@ -133,7 +133,8 @@ private:
   }
 
   std::optional<Expr> joint_guard(const Arc& in, const Arc& out) {
-    if (std::ranges::find_first_of(in.selects, out.selects) != in.selects.end()) {
+    // A chain merges the choices that lead to equal states, where one edge would multiply them.
+    if (!in.selects.empty() && !out.selects.empty()) {
       return std::nullopt;
     }
     const bool changes_nothing = model::is_inert(in.update);

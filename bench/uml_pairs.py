@@ -24,12 +24,16 @@ def block(name: str, *lines: str) -> str:
 
 def fischer_design(size: int) -> str:
     objects = [f'object "p{i} : Process" as p{i} {{\n  id = {i}\n}}\np{i} --> lock' for i in range(1, size + 1)]
-    return block("system", f"class Lock {{\n  owner : int[0..{size}]\n}}", f"class Process {{\n  id : int[1..{size}]\n}}",
-                 'object "lock : Lock" as lock', *objects) + block(
+    return block("system", f"class Lock {{\n  owner : int[0..{size}]\n}}",
+                 f"class Process {{\n  id : int[1..{size}]\n}}", 'object "lock : Lock" as lock', *objects) + block(
         "Process", "state mine <<choice>>", "[*] --> Idle", "Idle --> Trying : after(1..*)",
         "Trying --> Waiting : when(lock.owner == 0) / takes(0..2); lock.owner = id", "Waiting --> mine : after(3..4)",
         "mine --> Critical : [lock.owner == id]", "mine --> Trying : [else]",
         "Critical --> Idle : after(1..2) / lock.owner = 0")
+
+
+def add_urgent(net: Network, location: str) -> None:
+    net.body.append(f"location:{net.current}:{location}{{urgent:}}")
 
 
 def broadcast(net: Network, names: list[str], event: str, heard: str) -> None:
@@ -43,8 +47,9 @@ def fischer_network(size: int) -> Network:
     net.integer("owner", size)
     for i in range(1, size + 1):
         x = f"x{i}"
-        net.process(f"P{i}", x, {"idle": "", "blocked": "", "ready": "urgent", "writing": f"{x}<=2",
+        net.process(f"P{i}", x, {"idle": "", "blocked": "", "writing": f"{x}<=2",
                                  "waiting": f"{x}<=4", "critical": f"{x}<=2"})
+        add_urgent(net, "ready")
         net.edge("idle", "ready", guard=f"{x}>=1&&owner==0")
         net.edge("idle", "blocked", guard=f"{x}>=1&&owner!=0")
         net.edge("ready", "writing", update=f"{x}=0")
@@ -86,7 +91,8 @@ def crossing_network(size: int) -> Network:
         net.edge("near", "crossing", guard=f"{x}>=20", update=f"{x}=0")
         net.edge("crossing", "far", "send", guard=f"{x}>=3", update=f"{x}=0;length=length+1")
         net.sync(f"T{i}@send", "Queue@send")
-    net.process("Queue", "", {"empty": "", "filled": "urgent"})
+    net.process("Queue", "", {"empty": ""})
+    add_urgent(net, "filled")
     shift = "".join(f"queue[{i}]=queue[{i + 1}];" for i in range(size)) + "length=length-1"
     for source in ("empty", "filled"):
         net.edge(source, "filled", "send")
@@ -117,7 +123,8 @@ def tasks_network(size: int) -> Network:
     net.integer("cpu", 1)
     for i in range(size):
         x = f"x{i}"
-        net.process(f"T{i}", x, {"asleep": f"{x}<=10", "late": "", "ready": "urgent", "running": f"{x}<=2"})
+        net.process(f"T{i}", x, {"asleep": f"{x}<=10", "late": "", "running": f"{x}<=2"})
+        add_urgent(net, "ready")
         net.edge("asleep", "running", "take", guard=f"{x}>=6&&cpu==0", update=f"{x}=0;cpu=1")
         net.edge("asleep", "late", guard=f"{x}>=10&&cpu==1")
         net.edge("ready", "running", "take", update=f"{x}=0;cpu=1")
@@ -184,7 +191,7 @@ def main() -> None:
     parser.add_argument("what", choices=("time", "uml", "tck", "large"))
     parser.add_argument("family", nargs="?", choices=PAIRS, default="fischer")
     parser.add_argument("size", nargs="?", type=int, default=3)
-    parser.add_argument("--gnomon", default="build/release/gnomon")
+    parser.add_argument("--gnomon", default=str(Path(__file__).parent.parent / "build/release/gnomon"))
     parser.add_argument("--smaller", type=int, default=0, help="take this much off each size")
     options = parser.parse_args()
     pair = PAIRS[options.family]

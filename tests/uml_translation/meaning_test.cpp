@@ -70,20 +70,20 @@ TEST_CASE("a witness ends with the step into the goal", "[pitfall]") {
 
 TEST_CASE("a junction is read before the effect that leads to it") {
   expect(single(with_log, "state j1 <<junction>>\nstate j2 <<junction>>\n[*] --> S\n"
-                                         "S --> j1 : after(1) / x = 1\nj1 --> j2 : [x == 0] / x = 2\n"
-                                         "j1 --> Late : [x == 1]\nj2 --> Early : [x == 0]\nj2 --> Late : [else]"),
+                          "S --> j1 : after(1) / x = 1\nj1 --> j2 : [x == 0] / x = 2\n"
+                          "j1 --> Late : [x == 1]\nj2 --> Early : [x == 0]\nj2 --> Late : [else]"),
          {{"EF (a.Early && a.x == 2)"}, {"EF a.Late", "fails"}});
 }
 
 TEST_CASE("a closed junction disables its transition, so an outer one fires") {
   expect(single(with_log, "state P {\nstate j <<junction>>\n[*] --> S\nS --> j : go / x = 1\n"
-                                         "j --> T : [x == 1]\n}\n[*] --> P\nP --> Out : go"),
+                          "j --> T : [x == 1]\n}\n[*] --> P\nP --> Out : go"),
          {{"EF a.Out"}, {"AG a.x == 0"}, {"AG !range_error"}});
 }
 
 TEST_CASE("a fork starts each branch, and a join waits for them all") {
-  expect(single(with_log, "state f <<fork>>\nstate e <<join>>\n[*] --> f\nf --> A1 : / " + logs(1) +
-                              "\nf --> B1 : / " + logs(2) + "\nA1 --> A2 : after(1)\nB1 : do / takes(2..3)\n" +
+  expect(single(with_log, "state f <<fork>>\nstate e <<join>>\n[*] --> f\nf --> A1 : / " + logs(1) + "\nf --> B1 : / " +
+                              logs(2) + "\nA1 --> A2 : after(1)\nB1 : do / takes(2..3)\n" +
                               "A2 --> e\nB1 --> e\ne --> Done : / x++"),
          {{"AG (a.log == 12 || a.log == 21)"},
           {"(EF a.log == 12) && EF a.log == 21"},
@@ -106,7 +106,7 @@ TEST_CASE("a local transition keeps the outer state") {
 
 TEST_CASE("a choice may loop, and sees the arguments of its trigger") {
   expect(single(with_log + "\nput(v : int[1..3])", "state c <<choice>>\n[*] --> S\nS --> c : put(n)\n"
-                                                  "c --> c : [x < n] / x++; takes(1); log += n\nc --> T : [else]"),
+                                                   "c --> c : [x < n] / x++; takes(1); log += n\nc --> T : [else]"),
          {{"AG (a.T imply a.log == a.x * a.x)"}, {"EF (a.T && a.x == 3)"}, {"EF[<3] a.log == 9", "fails"}});
 }
 
@@ -145,7 +145,9 @@ TEST_CASE("a when on a clock fires at the instant at which it comes true") {
                   {"EF (a.S && deadlock)", "fails"},
                   {"AG !timelock"}});
   expect(single("t : clock", "[*] --> S\nS --> S2 : after(1..4)\nS2 --> T : when(t == 3)"),
-         {{"AG (a.S2 && a.t <= 3 imply AF[<=2] a.T)"}, {"EF (a.S2 && deadlock)"}, {"AG !timelock"},
+         {{"AG (a.S2 && a.t <= 3 imply AF[<=2] a.T)"},
+          {"EF (a.S2 && deadlock)"},
+          {"AG !timelock"},
           {"EF (a.S2 && deadlock && a.t <= 3)", "fails"}});
 }
 
@@ -170,9 +172,8 @@ TEST_CASE("a guard faults only when its event is dispatched") {
 }
 
 TEST_CASE("regions that commute can each be the first to fault") {
-  expect(single("x : int[0..0]\n{queue = 1}",
-                "[*] --> S\nS --> P : after(1)\nstate P {\n[*] --> A1 : / x++\n--\n"
-                "[*] --> B1 : / send self.go; send self.go\nB1 : go / ignore\n}"),
+  expect(single("x : int[0..0]\n{queue = 1}", "[*] --> S\nS --> P : after(1)\nstate P {\n[*] --> A1 : / x++\n--\n"
+                                              "[*] --> B1 : / send self.go; send self.go\nB1 : go / ignore\n}"),
          {{"EF overflow"}, {"EF range_error"}});
 }
 

@@ -20,7 +20,8 @@ std::string error_of(const std::string& text) {
 
 std::string pair_of(const std::string& link, const std::string& action) {
   return block("system", "class B {\nput(v : int[0..1])\nlevel : bool\n}\nobject \"a : A\" as a\n"
-                         "object \"b : B\" as b\na --> b : peer " + link) +
+                         "object \"b : B\" as b\na --> b : peer " +
+                             link) +
          block("A", "[*] --> S : / " + action) + block("B", "[*] --> S\nS : put / level = true");
 }
 
@@ -83,10 +84,9 @@ TEST_CASE("errors in a design are located and explained") {
 }
 
 TEST_CASE("a deadlock says who waits for what") {
-  const std::string design =
-      block("system", "object \"a : A\" as a\nobject \"b : B\" as b\na --> b") +
-      block("A", "[*] --> S : / call b.get()\nS : after(1) / send b.free") +
-      block("B", "[*] --> Taken\nTaken : get / defer\nTaken --> Free : free");
+  const std::string design = block("system", "object \"a : A\" as a\nobject \"b : B\" as b\na --> b") +
+                             block("A", "[*] --> S : / call b.get()\nS : after(1) / send b.free") +
+                             block("B", "[*] --> Taken\nTaken : get / defer\nTaken --> Free : free");
   CHECK(remarks_of(design, "AG !deadlock") == std::vector<std::string>{"b waits in Taken for free",
                                                                        "a waits for b to take its call get",
                                                                        "the queue of b holds get"});

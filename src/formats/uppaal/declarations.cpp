@@ -54,7 +54,7 @@ public:
   void assign_clock(model::ClockId /*target*/, model::ClockId /*source*/, std::int64_t amount,
                     const model::Node& assignment) override {
     if (amount != 0) {
-      refuse(assignment.where, "a clock that does not start at 0");
+      refuse(assignment.where, "a clock that does not start at 0, as in a hybrid model,");
     }
   }
 

@@ -7,7 +7,8 @@ class SequenceView {
     this.pane = pane;
     this.run = run;
     this.gutter = Math.min(140, run.scenes.reduce((most, scene) => Math.max(most, textWidth(scene.time)), 20) + 22);
-    this.column = Math.max(118, (pane.clientWidth - this.gutter - 20) / Math.max(1, run.cast.length));
+    this.column = Math.max(run.cast.length > 8 ? 96 : 118,
+      (pane.clientWidth - this.gutter - 20) / Math.max(1, run.cast.length));
     this.width = this.column * Math.max(1, run.cast.length);
     this.cursor = svg("rect", {class: "cursor", width: this.width});
     this.back = svg("g");
@@ -175,14 +176,16 @@ class SequenceView {
     const endX = stopsShort ? x + (toSelf ? 30 : (target - x) * 0.7) : target;
     const endY = arrival === null ? bottom - 2 : arrival < 0 ? y + (toSelf ? 7 : 0) : this.tops[arrival] + 12;
     const loops = toSelf && !stopsShort;
-    const angle = loops ? 180 : Math.atan2(endY - y, endX - x) * 180 / Math.PI;
+    // It leaves level, under its label and clear of the sender's state, and then bends down.
+    const bend = x + (endX - x) * 0.75;
+    const angle = loops ? 180 : Math.atan2(endY - y, endX - bend) * 180 / Math.PI;
     const tip = kind === "lost" ? "M-4 -4L4 4M-4 4L4 -4" : `M-8 -4L0 0L-8 4${kind === "call" ? "Z" : ""}`;
     const text = message.label + (message.latency && ` · ${message.latency}`);
     // The label stays by the sender, however far the receiver is.
     const reach = kind === "input" ? target - x : Math.sign(target - x) * this.column;
-    const place = toSelf ? {x: x + 8, class: "beside"} : {x: x + reach / 2, class: ""};
+    const place = toSelf ? {x: x + 8, class: "beside"} : {x: x + reach * (stopsShort ? 0.4 : 0.5), class: ""};
     this.back.append(svg("g", {class: `message ${kind}`},
-      svg("path", {class: "shaft", d: loops ? `M${x} ${y}h26V${endY}H${x}` : `M${x} ${y}L${endX} ${endY}`}),
+      svg("path", {class: "shaft", d: loops ? `M${x} ${y}h26V${endY}H${x}` : `M${x} ${y}Q${bend} ${y} ${endX} ${endY}`}),
       svg("path", {class: "tip", d: tip, transform: `translate(${endX} ${endY}) rotate(${angle})`}),
       label(text, this.column - 10, {...place, y: y - 5})));
   }

@@ -73,14 +73,13 @@ void replace(const fs::path& path, mode_t mode, const Writer& write) {
 
 void write_any(const fs::path& path, const Writer& write) {
   struct stat old = {};
-  if (path == "-") {
+  const bool exists = stat(path.c_str(), &old) == 0;
+  // Even when the shell has redirected standard output to a regular file, what else is printed must not be lost.
+  if (path == "-" || (exists && is_open_as(old, STDOUT_FILENO))) {
     write_stream(std::cout, write);
-  } else if (stat(path.c_str(), &old) != 0) {
+  } else if (!exists) {
     require(errno == ENOENT); // In particular, the links do not form a loop.
     replace(link_target(path), mode_of_new_files(), write);
-  } else if (is_open_as(old, STDOUT_FILENO)) {
-    // Even when the shell has redirected it to a regular file, other output must not be lost.
-    write_stream(std::cout, write);
   } else if (is_open_as(old, STDERR_FILENO)) {
     write_stream(std::cerr, write);
   } else if (S_ISREG(old.st_mode)) {

@@ -6,4 +6,3 @@ set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PR
 add_executable(gnomon main.cpp)
 target_link_libraries(gnomon PRIVATE gnomon_cli)
 set_target_properties(gnomon PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_options(gnomon PRIVATE -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all)

@@ -63,7 +63,7 @@ public:
     const report::Report report{network,         model_,           session.arguments(),    model.warnings,
                                 results.answers, results.findings, clock.elapsed_seconds()};
     session.print(session.json() ? report::check_json(report) : closing_text(report, session.style()));
-    files_.write(report, session);
+    files_.write(report, queries, session);
     return status_of(results.answers);
   }
 

@@ -12,6 +12,7 @@
 #include "report/junit.hpp"
 #include "report/plantuml.hpp"
 #include "report/vcd.hpp"
+#include "verify/certificate.hpp"
 
 namespace cli {
 namespace {
@@ -69,6 +70,7 @@ void ReportFiles::add_options(std::vector<Option>& options) {
   options.insert(options.end(),
                  {{"--report", &page_, "Write a web page with the verdicts and diagrams of the runs", "FILE.html"},
                   {"--junit", &junit_, "Write the verdicts as JUnit XML", "FILE"},
+                  {"--certificate", &certificate_, "Write evidence for the verdicts, which certify re-checks", "FILE"},
                   {"--save-trace", &traces_,
                    "Write the first failing query's run, or else the first run, as .puml, .vcd or .json; "
                    "with {} in the name, every run, under its query's number",
@@ -78,7 +80,7 @@ void ReportFiles::add_options(std::vector<Option>& options) {
 void ReportFiles::check_names(const std::vector<std::string>& inputs) const {
   std::ranges::for_each(traces_, writer_for);
   std::vector<std::string> outputs = traces_;
-  outputs.insert(outputs.end(), {page_, junit_});
+  outputs.insert(outputs.end(), {page_, junit_, certificate_});
   for (const fs::path output : outputs) {
     std::error_code absent;
     if (std::ranges::any_of(inputs, [&](const std::string& input) { return fs::equivalent(input, output, absent); })) {
@@ -90,7 +92,7 @@ void ReportFiles::check_names(const std::vector<std::string>& inputs) const {
   }
 }
 
-void ReportFiles::write(const report::Report& report, Session& session) const {
+void ReportFiles::write(const report::Report& report, std::span<const query::Query> queries, Session& session) const {
   if (!junit_.empty()) {
     base::write_file(junit_, report::junit_xml(report));
   }
@@ -100,6 +102,13 @@ void ReportFiles::write(const report::Report& report, Session& session) const {
   for (const std::string& pattern : traces_) {
     if (!save_traces(report, pattern)) {
       session.warn({.message = fmt::format("no answer comes with a run, so {} was not written", pattern)});
+    }
+  }
+  if (!certificate_.empty()) {
+    const auto certificate = verify::make_certificate(report.network, queries, report.answers, session.limits());
+    base::write_file(certificate_, evidence::certificate_file(certificate));
+    for (const auto& omission : certificate.omissions) {
+      session.warn({.message = fmt::format("no certificate for {}: {}", omission.formula, omission.reason)});
     }
   }
 }

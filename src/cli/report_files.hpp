@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "query/formula.hpp"
 #include "report/report.hpp"
 
 namespace cli {
@@ -17,11 +18,12 @@ public:
   void check_names(const std::vector<std::string>& inputs) const;
 
   // Throws base::OutputError.
-  void write(const report::Report& report, Session& session) const;
+  void write(const report::Report& report, std::span<const query::Query> queries, Session& session) const;
 
 private:
   std::string page_;
   std::string junit_;
+  std::string certificate_;
   std::vector<std::string> traces_;
 };
 

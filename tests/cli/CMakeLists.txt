@@ -1,2 +1,2 @@
 gnomon_tests(USES cli)
-
+gnomon_program_tests()

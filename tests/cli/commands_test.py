@@ -58,6 +58,12 @@ class Check(ProgramTest):
         self.assertEqual(text.count("off → on"), 1)
         self.assertIn("by the run shown above for dark", text)
 
+    def test_a_certificate_certifies_and_names_what_it_leaves_out(self):
+        done = self.gnomon("check", "lamp.tck", *asking(HOLDS, "AG !Lamp.broken", "AG EF Lamp.on"),
+                           "--certificate", "proof.json")
+        self.assertRegex(done.stderr, r"^gnomon: warning: no certificate for AG EF Lamp.on: .*\n$")
+        self.assertIn("AG !Lamp.broken", self.gnomon("certify", "lamp.tck", "proof.json").stdout)
+
     def test_explore_counts_states(self):
         result = self.json("explore", "lamp.tck", "--threads", "2", "--reductions", "none", "--engine", "explicit")
         self.assertEqual(result["discrete_states"], "3")

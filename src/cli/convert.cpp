@@ -1,6 +1,8 @@
 // gnomon convert
-#include "base/errors.hpp"
-#include "cli/session.hpp"
+#include "base/output_file.hpp"
+#include "cli/output.hpp"
+#include "formats/export/export.hpp"
+#include "query/parser.hpp"
 
 namespace cli {
 namespace {
@@ -8,15 +10,63 @@ namespace {
 class Convert : public Command {
 public:
   Description describe() override {
-    return {"convert",
-            "Write the network of clock automata in another format",
-            {{.names = "MODEL", .target = &model_, .help = "The model", .required = true}}};
+    return {"convert", "Write the network of clock automata in another format",
+            output_.options(
+                {{.names = "MODEL", .target = &model_, .help = "The model", .required = true},
+                 {"QUERYFILE", &query_file_, "Queries to convert with it (default: those that check would answer)"},
+                 {"-q,--query", &formulas_, "One more query to convert", "FORMULA"}})};
   }
 
-  Status run(Session& /*session*/) override { throw base::Unsupported{"convert is not available in this version"}; }
+  Status run(Session& session) override {
+    const std::string format = output_.format({model_, query_file_});
+    const query::Specification model = session.load(model_);
+    if (format == "dot") {
+      base::write_file(output_.path(), formats::write_dot(*model.network));
+      output_.report(session, {{"processes", model.network->processes.size()}}, {});
+      return Status::Success;
+    }
+    const std::vector<query::Query> queries = parse_queries(model);
+    formats::Conversion conversion =
+        (format == "tck" ? formats::write_tchecker : formats::write_uppaal)(*model.network, queries);
+    if (!conversion.queries.empty() && !output_.is_standard()) {
+      const std::filesystem::path beside = std::filesystem::path{output_.path()}.replace_extension(".q");
+      Output::protect({model_, query_file_}, beside);
+      base::write_file(beside, conversion.queries);
+      conversion.remarks.push_back("The queries are in " + beside.string() + ".");
+    }
+    base::write_file(output_.path(), conversion.model);
+    for (const std::string& message : conversion.left_out) {
+      session.warn({.message = message});
+    }
+    output_.report(session, {{"queries", queries.size() - std::min(queries.size(), conversion.left_out.size())}},
+                   conversion.remarks);
+    return Status::Success;
+  }
 
 private:
+  [[nodiscard]] std::vector<query::Query> parse_queries(const query::Specification& model) const {
+    std::vector<query::QueryText> texts;
+    if (!query_file_.empty()) {
+      texts = query::split_query_file(syntax::read_source(query_file_));
+    }
+    for (const std::string& formula : formulas_) {
+      texts.push_back(query::query_text("-q", formula));
+    }
+    const bool are_given = !query_file_.empty() || !formulas_.empty();
+    std::vector<query::Query> queries;
+    for (const query::QueryText& text : are_given ? texts : model.queries) {
+      queries.push_back(query::parse_query(text, *model.vocabulary));
+      if (are_given && queries.back().kind == query::Query::Kind::Malformed) {
+        throw syntax::InputError{{}, queries.back().reason};
+      }
+    }
+    return queries;
+  }
+
   std::string model_;
+  std::string query_file_;
+  std::vector<std::string> formulas_;
+  Output output_{{"tck", "xml", "dot"}};
 };
 
 } // namespace

@@ -17,6 +17,12 @@ public:
   [[nodiscard]] bool is_standard() const { return path_ == "-"; }
   // Throws syntax::InputError if it cannot be told, or if the output would replace one of `inputs`.
   [[nodiscard]] std::string format(const std::vector<std::string>& inputs) const;
+  // Throws syntax::InputError if `output` is one of `inputs`.
+  static void protect(const std::vector<std::string>& inputs, const std::filesystem::path& output);
+
+  // Says what was written, unless it went to standard output.
+  void report(Session& session, const std::vector<std::pair<std::string, std::size_t>>& counts,
+              const std::vector<std::string>& remarks) const;
 
 private:
   std::vector<std::string> formats_;

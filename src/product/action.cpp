@@ -47,11 +47,15 @@ std::string action_of(const model::Network& network, const Step& step) {
     parts.push_back(std::move(action));
   }
   const model::Outline& outline = network.outline;
+  const bool fires = std::ranges::any_of(
+      step.notes, [&](const EmittedNote& emitted) { return outline.notes[emitted.note].kind == NoteKind::Fired; });
   for (const EmittedNote& emitted : step.notes) {
     const model::Note& note = outline.notes[emitted.note];
     const NoteKind kind = note.kind;
-    if (kind == NoteKind::Sent || kind == NoteKind::Called) {
-      parts.push_back(fmt::format("{}!{}", outline.actors[*note.peer].name, with_arguments(note, emitted.arguments)));
+    const bool only_arrives = kind == NoteKind::Input && !fires;
+    if (kind == NoteKind::Sent || kind == NoteKind::Lost || kind == NoteKind::Called || only_arrives) {
+      parts.push_back(fmt::format("{}!{}", outline.actors[only_arrives ? note.actor : *note.peer].name,
+                                  with_arguments(note, emitted.arguments)));
     } else if (kind == NoteKind::Dispatched || kind == NoteKind::Input || kind == NoteKind::Timer ||
                kind == NoteKind::Trigger) {
       parts.push_back(fmt::format("{}.{}", outline.actors[note.actor].name, with_arguments(note, emitted.arguments)));

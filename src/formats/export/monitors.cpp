@@ -1,6 +1,6 @@
 // In the TChecker format only a location can bound time. So each clock with conditional bounds gets a monitor, a
 // process that is in a location with those bounds exactly while one of them applies. Guards are read before updates,
-// so the monitors cannot follow a step as part of it: they move together just after it.
+// so the monitors cannot follow a step as part of it: it turns them off, and they look again just after it.
 #include <algorithm>
 #include <map>
 
@@ -86,7 +86,11 @@ public:
     }
     Sync settling{{{id, settle}}};
     for (const auto& [clock, deadlines] : deadlines_) {
-      settling.partners.push_back({add_monitor(clock, deadlines, settle), settle});
+      const ProcessId monitor = add_monitor(clock, deadlines, step, settle);
+      settling.partners.push_back({monitor, settle});
+      for (Sync& sync : network.syncs) {
+        sync.partners.push_back({monitor, step, true});
+      }
     }
     network.syncs.push_back(std::move(settling));
     draft_.settled = model::all_of({draft_.settled, model::negation(model::at(id, look))});
@@ -122,33 +126,17 @@ private:
     }
   }
 
-  // More than the clock can read while its monitor is still on, though no deadline applies any more.
-  [[nodiscard]] base::Rational beyond(model::ClockId clock, const std::vector<Deadline>& deadlines) {
+  // A bound whose condition is false becomes one that the others imply.
+  ProcessId add_monitor(model::ClockId clock, const std::vector<Deadline>& deadlines, EventId step, EventId settle) {
     base::Rational most;
-    const auto allow = [&](const Expr& timed) {
-      most = std::max(most, timed->scale * ranges_.of(timed->operands[2]).max);
-    };
-    std::ranges::for_each(deadlines, allow, &Deadline::test);
-    draft_.for_each_edge([&](ProcessId, const Edge& edge) {
-      model::visit(edge.update, [&](const Expr& expr) {
-        if (expr->op == Op::AssignClock && base::index(clock) - expr->operands[0]->id < expr->operands[0]->extent) {
-          if (expr->operands[1] != model::clock(model::zero_clock)) {
-            draft_.refuse("a conditional invariant on a clock that is assigned another clock", edge.where);
-          }
-          allow(expr);
-        }
-      });
-    });
-    return most;
-  }
-
-  ProcessId add_monitor(model::ClockId clock, const std::vector<Deadline>& deadlines, EventId settle) {
-    const base::Rational most = beyond(clock, deadlines);
+    for (const Deadline& deadline : deadlines) {
+      most = std::max(most, deadline.test->scale * ranges_.of(deadline.test->operands[2]).max);
+    }
     std::vector<Expr> conditions;
     std::vector<Expr> bounds;
     for (const auto& [condition, test] : deadlines) {
       const base::Rational steps = most / test->scale;
-      const Expr bound = model::if_then_else(condition, test->operands[2],
+      const Expr bound = model::if_then_else(deadlines.size() == 1 ? Expr{} : condition, test->operands[2],
                                              model::constant(steps.numerator() / steps.denominator() + 1));
       conditions.push_back(condition);
       bounds.push_back(model::compare_clocks(test->op == Op::ClockLess ? Op::Less : Op::LessEqual, model::clock(clock),
@@ -158,10 +146,9 @@ private:
     model::Process& monitor = draft_.network.processes[id];
     const LocationId on = monitor.locations.add({.name = "set", .invariant = model::all_of(bounds)});
     const Expr applies = model::any_of(conditions);
-    for (const LocationId source : monitor.locations.ids()) {
-      monitor.edges.insert(monitor.edges.end(), {{source, on, settle, {}, applies},
-                                                 {source, LocationId{}, settle, {}, model::negation(applies)}});
-    }
+    const LocationId off{};
+    monitor.edges.assign(
+        {{on, off, step}, {off, on, settle, {}, applies}, {off, off, settle, {}, model::negation(applies)}});
     return id;
   }
 

@@ -32,7 +32,7 @@ public:
     if (context_.draft.target != Target::Uppaal || !loops(expr)) {
       return purify(context_, expr);
     }
-    if (model::depends_on_clocks(expr) || expr->op == Op::Clock) {
+    if (model::depends_on_clocks(expr) || expr->op == Op::Clock || model::contains(expr, Op::Faulted)) {
       std::vector<Expr> operands;
       std::ranges::transform(expr->operands, std::back_inserter(operands), [&](const Expr& e) { return plain(e); });
       return with_operands(*expr, std::move(operands));
@@ -84,14 +84,26 @@ void halt_after_faults(Draft& draft, const Expr& fault) {
   }
 }
 
+// `deadlock` excludes faulted states, which no query will see. Their sources, with the same data, are no deadlocks.
+void assume_no_fault(Draft& draft) {
+  const auto assume = [](const Expr& tree) {
+    return model::rewrite(
+        tree, [](const Expr& expr) { return expr == model::faulted(model::FaultKind::None) ? Expr{} : expr; });
+  };
+  for (model::Function& function : draft.network.functions) {
+    function.body = assume(function.body);
+  }
+  draft.transform_queries(assume);
+}
+
 void read_faults_from(Draft& draft, const Expr& fault, bool is_recorded) {
   bool is_asked = false;
   draft.transform_queries([&](const Expr& predicate) {
     if (!model::contains(predicate, Op::Faulted)) {
       return predicate;
     }
-    const bool is_mixed = model::contains(predicate, Op::Variable) || model::contains(predicate, Op::At) ||
-                          model::depends_on_clocks(predicate);
+    const bool is_mixed = model::contains(predicate, Op::Variable) || model::contains(predicate, Op::Call) ||
+                          model::contains(predicate, Op::At) || model::depends_on_clocks(predicate);
     if (draft.network.fault_policy == model::FaultPolicy::Error || (is_mixed && is_recorded)) {
       throw base::Unsupported{"it asks about the state in which a fault happens"};
     }
@@ -166,6 +178,7 @@ Expr with_operands(const model::Node& node, std::vector<Expr> operands) {
 
 void make_code_plain(Draft& draft) {
   model::Network& network = draft.network;
+  assume_no_fault(draft);
   CodeContext context{draft};
   draft.for_each_edge([&](ProcessId process, model::Edge& edge) {
     std::set<ProcessId> seen = model::accesses(network, edge.update).locations_read;

@@ -246,7 +246,10 @@ private:
     const model::Variable& variable = context_.variable(place->as<VariableId>());
     const bool disables = draft_.network.out_of_range_disables;
     const bool is_native = draft_.target == Target::TChecker ? disables : !disables && !records_;
-    const Expr fits = is_native ? Expr{} : context_.within(pure, original, variable.min, variable.max);
+    // A translation keeps its own counters in range.
+    const bool counts = variable.hidden && (pure->op == Op::Add || pure->op == Op::Subtract) &&
+                        pure->operands[0] == place && model::is_constant(pure->operands[1]);
+    const Expr fits = is_native || counts ? Expr{} : context_.within(pure, original, variable.min, variable.max);
     if (model::is_true(fits)) {
       return model::assign(place, pure);
     }

@@ -38,6 +38,11 @@ void lower(Draft& draft) {
   draft.network.fault_policy = model::FaultPolicy::Error;
 }
 
+Expr none_of(std::vector<Expr> conditions) {
+  std::ranges::transform(conditions, conditions.begin(), model::negation);
+  return model::all_of(conditions);
+}
+
 class Writer {
 public:
   explicit Writer(const Draft& draft) : draft_{draft}, network_{draft.network} {
@@ -153,6 +158,8 @@ private:
                                     symbol(test->op), term(test->bound)));
       } else if (const Expr& data = std::get<Expr>(part); model::is_comparison(data->op)) {
         texts.push_back(fmt::format("{} {} {}", term(data->operands[0]), symbol(data->op), term(data->operands[1])));
+      } else if (data->op == Op::Not && data->operands[0]->op == Op::Or) {
+        texts.push_back(condition(none_of(data->operands[0]->operands)));
       } else {
         texts.push_back(data->op == Op::Not ? term(data->operands[0]) + " == 0" : term(data) + " != 0");
       }
@@ -184,11 +191,8 @@ private:
     case Op::Max:
       return choice(model::binary(expr->op == Op::Min ? Op::Less : Op::Greater, operands[0], operands[1]), operands[0],
                     operands[1]);
-    case Op::Or: {
-      std::vector<Expr> none;
-      std::ranges::transform(operands, std::back_inserter(none), model::negation);
-      return choice(model::all_of(none), skip(), {});
-    }
+    case Op::Or:
+      return choice(none_of(operands), skip(), {});
     case Op::BitAnd:
     case Op::BitOr:
     case Op::BitXor:

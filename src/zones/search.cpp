@@ -51,7 +51,8 @@ bool Search::run(Visitor& visitor, std::uint64_t pause_at) {
     for (const Handle zone : spent_) {
       zones_.release(zone, sizeof(Header) + shape.zone_bytes());
     }
-    budget_.report("zones explored", visited_);
+    waiting_.learn(visited_, wasted_);
+budget_.report("zones explored", visited_);
     budget_.poll(static_cast<std::int64_t>(batch_.size() * (1 + shape.entries() / 256)));
   }
   return false;
@@ -137,13 +138,14 @@ void Search::offer(StateId state, PassedList::Record& record, const dbm::Shape& 
   passed_.insert(record, shape, zone, [&](Handle evicted) {
     const bool was_expanded = evicted == Handle::None || !header(evicted).waiting;
     covers_expanded |= was_expanded;
+wasted_ += was_expanded ? 1 : 0;
     if (evicted != Handle::None && was_expanded && state == expanding_) {
       spent_.push_back(evicted);
     } else if (evicted != Handle::None) {
       zones_.release(evicted, bytes);
     }
   });
-  if (record.queued == 0 || (covers_expanded && (waiting_.mode & 1) != 0)) {
+  if (record.queued == 0 || (covers_expanded && waiting_.favours_overtaking())) {
     record.queued = 1;
     waiting_.push(state, passed_.keys()[state], covers_expanded);
   }

@@ -69,7 +69,7 @@ public:
   [[nodiscard]] Counts counts() const { return {expanded_states_, passed_.stored(), visited_}; }
   [[nodiscard]] const product::StateTable& keys() const { return passed_.keys(); }
   [[nodiscard]] const dbm::Shape& shape(StateId state) { return passed_.shape(passed_[state]); }
-  [[nodiscard]] bool is_breadth_first() const { return waiting_.mode == 0; }
+  [[nodiscard]] bool is_breadth_first() const { return options_.order == Order::BreadthFirst; }
   // The zones that no other covers, if they are kept. They last until the search runs on.
   [[nodiscard]] std::vector<ZoneRef> stored_zones(StateId state);
 
@@ -113,6 +113,7 @@ private:
   StateId expanding_{};
   std::uint64_t expanded_states_ = 0;
   std::uint64_t visited_ = 0;
+std::uint64_t wasted_ = 0;
 };
 
 } // namespace zones

@@ -41,55 +41,64 @@ std::vector<std::uint32_t> topological_ranks(const model::Process& process) {
 } // namespace
 
 WaitingList::WaitingList(const product::Product& product, Order order) {
-  if (const char* m = std::getenv("MODE"); m != nullptr && order == Order::Adaptive) {
-    mode = std::atoi(m);
+  if (order == Order::BreadthFirst) {
+    window_end_ = UINT64_MAX;
+    by_rank_.resize(1);
+    return;
   }
   std::size_t highest = 0;
   for (const model::ProcessId id : product.network().processes.ids()) {
-    rankings_.push_back({product.layout().field(id), topological_ranks(product.network().processes[id])});
-    highest += rankings_.back().ranks.size();
+    Ranking ranking{product.layout().field(id), topological_ranks(product.network().processes[id])};
+    if (ranking.ranks.size() > 1) {
+      highest += ranking.ranks.size() - 1;
+      rankings_.push_back(std::move(ranking));
+    }
   }
   by_rank_.resize(highest + 1);
 }
 
-void WaitingList::push(product::StateId state, Key key, bool covers_expanded) {
-  if (covers_expanded && (mode & 1) != 0) {
-    urgent_.push_back(state);
+void WaitingList::push(product::StateId state, Key key, bool overtakes) {
+  if (overtakes && favours_overtaking()) {
+    front_.push_back(state);
     return;
   }
   std::size_t rank = 0;
-  if ((mode & 2) != 0) {
-    for (const Ranking& ranking : rankings_) {
-      rank += ranking.ranks[ranking.field.bits(key.data())];
-    }
+  for (const Ranking& ranking : rankings_) {
+    rank += ranking.ranks[ranking.field.bits(key.data())];
   }
-  if ((mode & 8) == 0) {
-    lowest_ = std::min(lowest_, rank);
+  if (way_ == Way::LowestFirst) {
+    rank_ = std::min(rank_, rank);
   }
   by_rank_[rank].push_back(state);
+  ++ranked_;
 }
 
 std::optional<product::StateId> WaitingList::pop() {
-  product::StateId state{};
-  if (!urgent_.empty()) {
-    if ((mode & 4) != 0) {
-      state = urgent_.back();
-      urgent_.pop_back();
-    } else {
-      state = urgent_.front();
-      urgent_.pop_front();
-    }
-    return state;
-  }
-  for (std::size_t tried = 0; by_rank_[lowest_].empty(); ++tried) {
-    if (tried == by_rank_.size()) {
+  if (front_.empty()) {
+    if (ranked_ == 0) {
       return std::nullopt;
     }
-    lowest_ = lowest_ + 1 == by_rank_.size() ? 0 : lowest_ + 1;
+    --ranked_;
+    while (by_rank_[rank_].empty()) {
+      rank_ = rank_ + 1 == by_rank_.size() ? 0 : rank_ + 1;
+    }
   }
-  state = by_rank_[lowest_].front();
-  by_rank_[lowest_].pop_front();
+  std::deque<product::StateId>& queue = front_.empty() ? by_rank_[rank_] : front_;
+  const product::StateId state = queue.front();
+  queue.pop_front();
   return state;
+}
+
+// Waste shows late, so each way gets a window that grows with the search, and a longer one when it is new.
+void WaitingList::adapt(std::uint64_t visited, std::uint64_t wasted) {
+  constexpr std::uint64_t smallest_window = 512;
+  const bool is_wasteful = 4 * (wasted - wasted_before_) > visited - visited_before_;
+  if (is_wasteful) {
+    way_ = way_ == Way::OvertakingFirst ? Way::Sweep : static_cast<Way>(static_cast<int>(way_) + 1);
+  }
+  window_end_ = visited + smallest_window + (is_wasteful ? 3 * visited : visited / 4);
+  visited_before_ = visited;
+  wasted_before_ = wasted;
 }
 
 } // namespace zones

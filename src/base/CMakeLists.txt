@@ -1,2 +1,3 @@
 find_package(fmt REQUIRED)
-gnomon_folder(LINKS fmt::fmt)
+find_package(Threads REQUIRED)
+gnomon_folder(LINKS fmt::fmt Threads::Threads)

@@ -23,6 +23,8 @@ double Budget::elapsed_seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
+Budget Budget::silent() const { Budget copy = *this; copy.limits_.on_progress = nullptr; return copy; }
+
 void Budget::check() {
   countdown_ = work_between_checks;
   if (limits_.interrupted != nullptr && limits_.interrupted->load(std::memory_order_relaxed)) {

@@ -20,7 +20,9 @@ struct Progress {
 struct Limits {
   std::optional<double> seconds;
   std::optional<std::uint64_t> bytes;
-  const std::atomic<bool>* interrupted = nullptr;
+  std::size_t threads = 1;
+std::uint64_t work_before_threads = 20'000; // Zones; a smaller search would not repay starting them.
+const std::atomic<bool>* interrupted = nullptr;
   std::function<void(const Progress&)> on_progress; // Called a few times a second.
 };
 
@@ -45,6 +47,11 @@ public:
   }
 
   [[nodiscard]] double elapsed_seconds() const;
+[[nodiscard]] std::size_t threads() const { return limits_.threads; }
+[[nodiscard]] std::uint64_t work_before_threads() const { return limits_.work_before_threads; }
+
+// A budget is for one thread at a time. This gives another the same limits, without the progress reports.
+[[nodiscard]] Budget silent() const;
 
 private:
   void check();

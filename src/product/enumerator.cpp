@@ -70,14 +70,13 @@ inline void Enumerator::add_lone(EdgeList edges) {
     }
     if (edge.is_simple && edge.guard.is_decided_by_bits()) {
       Offer* offer = offer_pile_.take(1);
-      *offer = {&edge, edge.guard.fixed()};
-      links_->push_back({{offer, 1}, 0});
+      *offer = {&edge, edge.guard.fixed()}; links_->emplace_back().offers = {offer, 1};
       continue;
     }
     offers_.clear();
     add_offers({&edge, 1});
     for (const Offer& offer : offers_) {
-      links_->push_back({offer_pile_.copy({&offer, 1}), 0});
+      links_->emplace_back().offers = offer_pile_.copy({&offer, 1});
     }
   }
 }
@@ -109,7 +108,7 @@ inline void Enumerator::add_offers(EdgeList edges) {
     if (frame_.fault) {
       add_faulting_offer(edge, 0);
     } else if (enabled) {
-      offers_.push_back({&edge, edge.guard.fixed(), edge.fixed_channel});
+      Offer& offer = offers_.emplace_back(); offer.edge = &edge; offer.guard = edge.guard.fixed(); offer.channel = edge.fixed_channel;
     }
   }
 }
@@ -225,7 +224,7 @@ inline void Enumerator::add_link(std::span<const Offer> offers, int priority) {
     return offer.edge != nullptr && offer.edge->source_kind >= commitment_;
   };
   if (std::ranges::any_of(offers, qualifies)) {
-    links_->push_back({offer_pile_.copy(offers), priority});
+    Link& link = links_->emplace_back(); link.offers = offer_pile_.copy(offers); link.priority = priority;
   }
 }
 

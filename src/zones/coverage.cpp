@@ -8,15 +8,15 @@ namespace {
 class Coverer : public Visitor {
 public:
   Coverer(Abstraction& abstraction, base::Budget& budget)
-      : system_{abstraction.system}, outline_{system_.product().network().outline},
-        search_{abstraction, {.paths = true, .report_steps = true}, budget} {
+      : outline_{abstraction.system.product().network().outline},
+        search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, budget}, locals_{budget} {
     coverage_.emitted.resize(outline_.notes.size());
     for (const model::ActorId actor : outline_.actors.ids()) {
       const auto& vertices = outline_.actors[actor].vertices;
       coverage_.active.emplace_back(vertices.size());
       for (const model::VertexId vertex : vertices.ids()) {
         if (!model::is_false(vertices[vertex].active)) {
-          unseen_.push_back({actor, vertex, {system_.product(), vertices[vertex].active}});
+          states_.push_back({actor, vertex, {abstraction.system.product(), vertices[vertex].active}});
         }
       }
     }
@@ -28,39 +28,52 @@ public:
   }
 
   bool expand(const Expansion& expansion) override {
-    const product::State state = system_.state_of(expansion.key);
-    if (expansion.is_first) {
-      std::erase_if(unseen_, [&](const Unseen& item) {
-        const bool active = item.active.may_hold(state) && system_.stepper().value(item.active, state) != 0;
-        if (active) {
-          coverage_.active[item.actor][item.vertex] = true;
-        }
-        return active;
-      });
+    if (!expansion.is_first) {
+      return true;
     }
+    std::optional<std::vector<DrawnState>>& unseen = locals_[expansion].unseen;
+    std::erase_if(unseen ? *unseen : unseen.emplace(states_), [&](const DrawnState& state) {
+      if (!state.active.may_hold(expansion.key) || expansion.abstraction.system.stepper().value(state.active, expansion.key) == 0) {
+        return false;
+      }
+      const auto lock = search_.lock();
+      coverage_.active[state.actor][state.vertex] = true;
+      return true;
+    });
     return true;
   }
 
   void take(const Expansion& from, std::size_t step, StateId /*target*/, NodeId node) override {
     for (const product::EmittedNote& emitted : from.steps[step].notes) {
-      if (!coverage_.emitted[emitted.note] && outline_.notes[emitted.note].kind == model::NoteKind::Dropped) {
+      if (locals_[from].emitted[emitted.note]) {
+        continue;
+      }
+      locals_[from].emitted[emitted.note] = true;
+      const auto lock = search_.lock();
+      coverage_.emitted[emitted.note] = true;
+      if (outline_.notes[emitted.note].kind == model::NoteKind::Dropped) {
         coverage_.drops.emplace(emitted.note, search_.path(node, step));
       }
-      coverage_.emitted[emitted.note] = true;
     }
   }
 
 private:
-  struct Unseen {
+  struct DrawnState {
     model::ActorId actor{};
     model::VertexId vertex{};
     product::Predicate active;
   };
+  struct Local {
+    explicit Local(Abstraction& abstraction) : emitted(abstraction.system.product().network().outline.notes.size()) {}
 
-  System& system_;
+    std::optional<std::vector<DrawnState>> unseen;
+    base::IdVector<model::NoteId, bool> emitted;
+  };
+
   const model::Outline& outline_;
   Search search_;
-  std::vector<Unseen> unseen_;
+  std::vector<DrawnState> states_;
+  PerWorker<Local> locals_;
   Coverage coverage_;
 };
 

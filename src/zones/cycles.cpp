@@ -11,8 +11,8 @@ std::optional<Lasso> CycleFinder::find(Key key, const std::byte* zone, const std
   }
   // A step that changes nothing gives the root its signature.
   Mover& mover = abstraction_.mover;
-  const StateId root = exhausted_.find(key, product::StateTable::hash(key));
-  const dbm::Shape& root_shape = exhausted_.shape(exhausted_[root]);
+  const StateId root = exhausted_.find(key, product::hash_key(key));
+  const dbm::Shape& root_shape = exhausted_.shape(states_.record(root));
   mover.set_source(root_shape);
   mover.set_guard({});
   mover.set_target(root_shape, {});
@@ -24,7 +24,7 @@ std::optional<Lasso> CycleFinder::find(Key key, const std::byte* zone, const std
     if (is_exhausted(node)) {
       pop();
     } else if (node.on_path) {
-      exhausted_.insert(exhausted_[node.state], shape(node), Handle::None, [](Handle) {});
+      exhausted_.insert(states_.record(node.state), shape(node), Handle::None, [](Handle) {});
       pop();
     } else if (std::optional<Lasso> lasso = close_loop()) {
       return lasso;
@@ -65,7 +65,7 @@ void CycleFinder::pop() {
 void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allowed) {
   Mover& mover = abstraction_.mover;
   const std::byte* zone = heap_[node.block];
-  const std::span<const product::Step> steps = abstraction_.system.steps(exhausted_.keys()[node.state]);
+  const std::span<const product::Step> steps = abstraction_.system.steps(states_[node.state]);
   mover.set_source(shape(node));
   for (std::size_t i = steps.size(); i-- > 0;) {
     const Key target = steps[i].target;
@@ -74,8 +74,8 @@ void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allow
     }
     mover.set_guard(steps[i].guard);
     if (mover.admits(zone) && allowed(target)) {
-      const StateId state = exhausted_.find(target, product::StateTable::hash(target));
-      mover.set_target(exhausted_.shape(exhausted_[state]), steps[i].updates);
+      const StateId state = exhausted_.find(target, product::hash_key(target));
+      mover.set_target(exhausted_.shape(states_.record(state)), steps[i].updates);
       if (mover.move(zone)) {
         push(state, i);
       }
@@ -85,7 +85,7 @@ void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allow
 
 bool CycleFinder::is_exhausted(const Node& node) {
   std::memcpy(abstraction_.mover.workspace().signature(), signature(node), shape(node).signature_bytes());
-  return exhausted_.covers(exhausted_[node.state], shape(node));
+  return exhausted_.covers(states_.record(node.state), shape(node));
 }
 
 std::optional<Lasso> CycleFinder::close_loop() {

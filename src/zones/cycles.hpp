@@ -23,7 +23,7 @@ struct Lasso {
 class CycleFinder {
 public:
   CycleFinder(Abstraction& abstraction, base::Budget& budget)
-      : abstraction_{abstraction}, budget_{budget}, exhausted_{abstraction} {}
+      : abstraction_{abstraction}, budget_{budget}, states_{abstraction}, exhausted_{states_, abstraction, [this] { states_.grow(); }}, pages_{abstraction.arena()}, heap_{pages_} {}
 
   // From a zone of a pending state, through the keys that `allowed` admits. It gives up, for this root, once it has
   // visited `give_up_at` zones in all. Throws TooCoarse and TooNarrow.
@@ -43,15 +43,17 @@ private:
   void push(StateId state, std::size_t step);
   void pop();
   void expand(const Node& node, const std::function<bool(Key)>& allowed);
-  [[nodiscard]] const dbm::Shape& shape(const Node& node) { return exhausted_.shape(exhausted_[node.state]); }
+  [[nodiscard]] const dbm::Shape& shape(const Node& node) { return exhausted_.shape(states_.record(node.state)); }
   [[nodiscard]] std::byte* signature(const Node& node) { return heap_[node.block] + shape(node).zone_bytes(); }
   [[nodiscard]] bool is_exhausted(const Node& node);
   [[nodiscard]] std::optional<Lasso> close_loop();
 
   Abstraction& abstraction_;
   base::Budget& budget_;
-  PassedList exhausted_;
-  Heap heap_;
+  PassedList states_;
+PassedList::Access exhausted_;
+Heap::Pages pages_;
+Heap heap_;
   std::vector<Node> stack_; // The path's nodes, each followed by its successors that are still to be tried.
   std::unordered_map<StateId, std::vector<std::size_t>> on_path_; // Places in the stack.
   std::uint64_t visited_ = 0;

@@ -8,57 +8,91 @@
 namespace zones {
 namespace {
 
-// Calls `on_state` once for each state of the product; several keys may share one.
-template <class OnState>
-class EachState : public Visitor {
+// Counts the states of the product, of which several keys may share one.
+class Counter : public Visitor {
 public:
-  EachState(const System& system, OnState on_state)
-      : system_{system}, seen_{system.product().layout().words()}, on_state_{on_state} {}
+  Counter(Abstraction& abstraction, base::Budget& budget, bool collect)
+      : layout_{abstraction.system.product().layout()}, search_{abstraction, {.parallel = true}, budget},
+        collects_{collect || abstraction.system.words() != layout_.words()}, tallies_{budget} {}
+
+  void run() { search_.run(*this); }
 
   bool expand(const Expansion& expansion) override {
-    const product::State state = system_.state_of(expansion.key);
-    if (expansion.is_first && (state.size() == expansion.key.size() || seen_.insert(state).second)) {
-      on_state_(state);
+    if (expansion.is_first) {
+      Tally& tally = tallies_[expansion];
+      if (collects_) {
+        tally.states.push_back(expansion.state);
+      } else {
+        tally.faulted += is_faulted(expansion.key) ? 1 : 0;
+      }
     }
     return true;
   }
 
+  // Requires that it collects.
+  product::StateTable states() {
+    product::StateTable table{layout_.words()};
+    tallies_.for_each([&](const Tally& tally) {
+      for (const StateId state : tally.states) {
+        table.insert(search_.keys()[state].first(layout_.words()));
+      }
+    });
+    return table;
+  }
+
+  void describe(Census& census) {
+    const Counts counts = search_.counts();
+    std::uint64_t faulted = 0;
+    tallies_.for_each([&](const Tally& tally) { faulted += tally.faulted; });
+    const product::StateTable table = states();
+    for (std::size_t i = 0; i < table.size(); ++i) {
+      faulted += is_faulted(table[static_cast<StateId>(i)]) ? 1 : 0;
+    }
+    census.discrete_states = (collects_ ? table.size() : counts.states) - faulted;
+    census.reaches_fault = faulted > 0;
+    census.stored_zones = counts.stored;
+    census.visited_zones = counts.visited;
+  }
+
 private:
-  const System& system_;
-  product::StateTable seen_;
-  OnState on_state_;
+  struct Tally {
+    explicit Tally(Abstraction& /*abstraction*/) {}
+    std::vector<StateId> states;
+    std::uint64_t faulted = 0;
+  };
+
+  [[nodiscard]] bool is_faulted(Key key) const { return layout_.fault(key) != model::FaultKind::None; }
+
+  const product::Layout& layout_;
+  Search search_;
+  bool collects_;
+  PerWorker<Tally> tallies_;
 };
 
 } // namespace
 
 product::StateTable reachable_states(const product::Product& product, base::Budget& budget) {
-  product::StateTable states{product.layout().words()};
+  std::optional<product::StateTable> states;
   with_abstraction(product, {}, [&](Abstraction& abstraction) {
-    EachState visitor{abstraction.system, [&](product::State state) { states.insert(state); }};
-    Search{abstraction, {}, budget}.run(visitor);
+    Counter counter{abstraction, budget, true};
+    counter.run();
+    states = counter.states();
   });
-  return states;
+  return std::move(*states);
 }
 
 Census take_census(const product::Product& product, base::Budget& budget) {
   Census census;
   with_abstraction(product, {}, [&](Abstraction& abstraction) {
-    census = {};
-    EachState visitor{abstraction.system, [&](product::State state) {
-                        const bool faulted = product.layout().fault(state) != model::FaultKind::None;
-                        census.reaches_fault |= faulted;
-                        census.discrete_states += faulted ? 0 : 1;
-                      }};
-    Search search{abstraction, {}, budget};
+    Counter counter{abstraction, budget, false};
     try {
-      search.run(visitor);
+      counter.run();
     } catch (const base::LimitReached& limit) {
       census.stopped_because = limit.what();
     } catch (const std::bad_alloc&) {
       census.stopped_because = "the machine ran out of memory";
     }
-    census.stored_zones = search.counts().stored;
-    census.visited_zones = search.counts().visited;
+    counter.describe(census);
   });
   for (const std::vector<product::Word>& state : product.initial_states()) {
     census.discrete_states -= product.is_transient(state) && census.discrete_states > 0 ? 1 : 0;

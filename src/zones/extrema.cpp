@@ -12,8 +12,8 @@ bool is_clock(const model::Expr& measure) {
 class Measurer : public Visitor {
 public:
   Measurer(Context& context, const Measuring& task, Abstraction& abstraction)
-      : context_{context}, task_{task}, system_{abstraction.system},
-        search_{abstraction, {.paths = true}, context.budget}, tester_{abstraction},
+      : context_{context}, task_{task}, 
+        search_{abstraction, {.paths = true, .parallel = true}, context.budget}, locals_{context.budget},
         goal_{context.product, task.predicate}, best_(task.measures.size()) {
     for (const model::Expr& measure : task.measures) {
       values_.emplace_back(context.product, is_clock(measure) ? model::Expr{} : measure);
@@ -32,19 +32,20 @@ public:
 
   bool expand(const Expansion& expansion) override {
     context_.note_fault(search_, expansion);
-    tester_.begin(expansion);
-    for (const Meeting& meeting : tester_.meetings(goal_)) {
+    Local& local = locals_[expansion];
+    local.seen.resize(best_.size());
+    local.tester.begin(expansion);
+    for (const Meeting& meeting : local.tester.meetings(goal_)) {
       for (std::size_t i = 0; i < best_.size(); ++i) {
-        const Score score = score_of(i, meeting, expansion);
-        // A piece of a federation may meet the zone only outside the part that runs reach; another one then does.
-        if ((!best_[i] || score > best_[i]->score) &&
-            (!meeting.from_federation || context_.confirm(describe({score, meeting}, task_.measures[i]).path))) {
-          best_[i] = {score, meeting};
+        if (const Score score = score_of(i, local.tester, meeting, expansion); score > local.seen[i]) {
+          const auto lock = search_.lock();
+          consider(i, {score, meeting});
+          local.seen[i] = best_[i] ? std::optional{best_[i]->score} : std::nullopt;
         }
       }
     }
     for (std::size_t i = 0; i < best_.size(); ++i) {
-      if (!task_.supremum || !best_[i] || !is_clock(task_.measures[i]) || !is_past_horizon(best_[i]->score)) {
+      if (!task_.supremum || !is_clock(task_.measures[i]) || local.seen[i] != past_horizon()) {
         return true;
       }
     }
@@ -59,17 +60,32 @@ private:
     Meeting meeting;
   };
 
-  [[nodiscard]] Score past_horizon() const {
+  struct Local {
+    explicit Local(Abstraction& abstraction) : tester{abstraction} {}
+
+    GoalTester tester;
+    std::vector<std::optional<Score>> seen; // Each measure's best score, when this worker last looked.
+  };
+
+  // A piece of a federation may meet the zone only outside the part that runs reach; another one then does.
+  void consider(std::size_t i, const Best& candidate) {
+    if ((!best_[i] || candidate.score > best_[i]->score) &&
+        (!candidate.meeting.from_federation || context_.confirm(describe(candidate, task_.measures[i]).path))) {
+      best_[i] = candidate;
+    }
+  }
+
+[[nodiscard]] Score past_horizon() const {
     return task_.supremum ? Score{task_.horizon + 1, false} : Score{-task_.horizon, false};
   }
-  [[nodiscard]] bool is_past_horizon(const Score& score) const { return score == past_horizon(); }
+  
 
-  Score score_of(std::size_t i, const Meeting& meeting, const Expansion& expansion) {
+  Score score_of(std::size_t i, GoalTester& tester, const Meeting& meeting, const Expansion& expansion) {
     if (!is_clock(task_.measures[i])) {
-      const __int128 value = system_.stepper().value(values_[i], system_.state_of(expansion.key));
+      const __int128 value = expansion.abstraction.system.stepper().value(values_[i], expansion.key);
       return {task_.supremum ? value : -value, true};
     }
-    const auto [ceiling, floor] = tester_.range(meeting, task_.measures[i]->as<model::ClockId>());
+    const auto [ceiling, floor] = tester.range(meeting, task_.measures[i]->as<model::ClockId>());
     const dbm::Bound bound = task_.supremum ? ceiling : floor;
     const bool exact =
         task_.supremum ? bound <= dbm::Bound{task_.horizon, false} : bound >= dbm::Bound{-task_.horizon, false};
@@ -79,7 +95,7 @@ private:
   [[nodiscard]] Extreme describe(const Best& best, const model::Expr& measure) const {
     const auto [score, attained] = best.score;
     Extreme extreme{static_cast<std::int64_t>(task_.supremum ? score : -score), attained,
-                    is_clock(measure) && is_past_horizon(best.score), search_.path(best.meeting.zone.node)};
+                    is_clock(measure) && best.score == past_horizon(), search_.path(best.meeting.zone.node)};
     product::Conjunction piece = best.meeting.piece;
     if (is_clock(measure) && (task_.supremum || !extreme.past_horizon)) {
       // At the extreme, or within a tick of it.
@@ -94,9 +110,9 @@ private:
 
   Context& context_;
   const Measuring& task_;
-  System& system_;
+  
   Search search_;
-  GoalTester tester_;
+  PerWorker<Local> locals_;
   Goal goal_;
   std::vector<product::Predicate> values_;
   std::vector<std::optional<Best>> best_;

@@ -1,50 +1,51 @@
 #include "zones/heap.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/errors.hpp"
-#include "dbm/kernels/shape.hpp"
 
 namespace zones {
 namespace {
 
-std::unique_ptr<std::byte[]> with_slack(std::size_t bytes) {
-  return std::make_unique_for_overwrite<std::byte[]>(bytes + 2 * dbm::slack_bytes);
-}
-
-[[noreturn]] void run_out() {
-  throw base::LimitReached{"the limit of 60 GiB of zones in one search was reached"};
+std::uint32_t add_page_to(base::PageTable& table, std::size_t limit) {
+  const std::size_t page = table.add(limit);
+  if (page == limit) {
+    throw base::LimitReached{"the limit of 60 GiB of zones in one search was reached"};
+  }
+  return static_cast<std::uint32_t>(page);
 }
 
 } // namespace
 
-void Heap::add_page() {
-  if (page_end_ == first_large) {
-    run_out();
+Heap::Pages::~Pages() {
+  for (std::size_t i = 0; i < large_.size() * large_per_page; ++i) {
+    delete[] large(static_cast<Handle>(first_large + i));
   }
-  pages_.push_back(owned_pages_.emplace_back(with_slack(page_granules * granule)).get() + dbm::slack_bytes);
-  next_ = page_end_ == 0 ? 1 : page_end_; // 0 is Handle::None.
-  page_end_ += page_granules;
 }
 
-std::byte* Heap::large_address(std::uint32_t bits) const {
-  return large_[bits - first_large].get() + dbm::slack_bytes;
+void Heap::add_page() {
+  const std::uint32_t start = add_page_to(pages_.small_, first_large / page_granules) * page_granules;
+  next_ = std::max(start, 1U); // 0 is Handle::None.
+  page_end_ = start + page_granules;
 }
 
 Handle Heap::allocate_large(std::size_t bytes) {
   if (free_large_.empty()) {
-    if (large_.size() == UINT32_MAX - first_large) {
-      run_out();
+    free_large_.reserve(large_per_page);
+    const std::uint32_t page = add_page_to(pages_.large_, (UINT32_MAX - first_large) / large_per_page);
+    for (std::uint32_t i = 0; i < large_per_page; ++i) {
+      pages_.large(free_large_.emplace_back(Handle{first_large + page * large_per_page + i})) = nullptr;
     }
-    free_large_.push_back(static_cast<Handle>(first_large + large_.size()));
-    large_.emplace_back();
   }
   const Handle handle = free_large_.back();
-  large_[static_cast<std::uint32_t>(handle) - first_large] = with_slack(bytes);
+  pages_.large(handle) = new std::byte[bytes + 2 * dbm::slack_bytes];
   free_large_.pop_back();
   return handle;
 }
 
 void Heap::release_large(Handle handle) {
-  large_[static_cast<std::uint32_t>(handle) - first_large].reset();
+  delete[] std::exchange(pages_.large(handle), nullptr);
   free_large_.push_back(handle);
 }
 

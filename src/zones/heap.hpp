@@ -1,13 +1,16 @@
 // Memory for zones and signatures: blocks with no header, named by 32-bit handles, with dbm::slack_bytes to spare on
 // both sides. Small ones come from free lists; large ones from malloc, which can merge them when they are freed.
+// Each thread has a Heap of its own on the shared Pages, and may read or release the blocks of any other.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <memory>
 #include <vector>
+
+#include "base/page_table.hpp"
+#include "dbm/kernels/shape.hpp"
 
 namespace zones {
 
@@ -15,13 +18,33 @@ enum class Handle : std::uint32_t { None };
 
 class Heap {
 public:
-  [[nodiscard]] std::byte* operator[](Handle handle) const {
-    const auto bits = static_cast<std::uint32_t>(handle);
-    if (bits >= first_large) [[unlikely]] {
-      return large_address(bits);
+  class Pages {
+  public:
+    explicit Pages(base::Arena& arena)
+        : small_{arena, page_granules * granule + 2 * dbm::slack_bytes}, large_{arena, large_per_page * sizeof(std::byte*)} {}
+    ~Pages();
+
+    [[nodiscard]] std::byte* operator[](Handle handle) const {
+      const auto bits = static_cast<std::uint32_t>(handle);
+      return dbm::slack_bytes + (is_small(handle) ? small_[bits / page_granules] + bits % page_granules * granule : large(handle));
     }
-    return pages_[bits >> page_shift] + (bits & (page_granules - 1)) * granule;
-  }
+
+  private:
+    friend class Heap;
+    [[nodiscard]] std::byte*& large(Handle handle) const {
+      const std::uint32_t number = static_cast<std::uint32_t>(handle) - first_large;
+      return reinterpret_cast<std::byte**>(large_[number / large_per_page])[number % large_per_page];
+    }
+
+    base::PageTable small_;
+    base::PageTable large_; // Of addresses.
+  };
+
+  explicit Heap(Pages& pages) : pages_{pages} {}
+
+  [[nodiscard]] std::byte* operator[](Handle handle) const { return pages_[handle]; }
+  // The address of a small block is the same for ever, even after it is released.
+  [[nodiscard]] static bool is_small(Handle handle) { return static_cast<std::uint32_t>(handle) < first_large; }
 
   // Throws base::LimitReached.
   [[nodiscard]] Handle allocate(std::size_t bytes) {
@@ -50,8 +73,8 @@ public:
 private:
   static constexpr std::size_t granule = 16;
   static constexpr std::size_t largest_small = 1024;
-  static constexpr std::uint32_t page_shift = 13;
-  static constexpr std::uint32_t page_granules = 1U << page_shift;
+  static constexpr std::uint32_t page_granules = 4096;
+  static constexpr std::uint32_t large_per_page = 512;
   static constexpr std::uint32_t first_large = 0xF000'0000;
 
   static constexpr std::size_t granules(std::size_t bytes) { return (bytes + granule - 1) / granule; }
@@ -64,16 +87,13 @@ private:
     return static_cast<Handle>(next_ - count);
   }
   void add_page();
-  [[nodiscard]] std::byte* large_address(std::uint32_t bits) const;
   Handle allocate_large(std::size_t bytes);
   void release_large(Handle handle);
 
-  std::vector<std::byte*> pages_;
-  std::vector<std::unique_ptr<std::byte[]>> owned_pages_;
+  Pages& pages_;
   std::uint32_t next_ = 0;
   std::uint32_t page_end_ = 0;
   std::array<Handle, largest_small / granule + 1> free_{}; // By size in granules; a free block holds the next.
-  std::vector<std::unique_ptr<std::byte[]>> large_;
   std::vector<Handle> free_large_;
 };
 

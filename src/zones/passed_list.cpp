@@ -1,25 +1,92 @@
 #include "zones/passed_list.hpp"
 
-#include "base/errors.hpp"
+#include <algorithm>
+#include <new>
+#include <thread>
+#include <utility>
 
 namespace zones {
 
-void PassedList::grow(Record& record, std::size_t entry_bytes) {
-  constexpr std::size_t max_capacity = 6U << 20U;
-  const std::size_t larger = capacity(record.capacity_class + 1);
-  if (larger > max_capacity) {
-    throw base::LimitReached{"the limit of six million zones in one discrete state was reached"};
+void RecordLock::wait() {
+  constexpr int spins_before_yielding = 2000;
+  const std::atomic_ref locked{record_->locked};
+  for (int spins = 0; locked.load(std::memory_order_relaxed) || locked.exchange(true, std::memory_order_acquire);) {
+    if (++spins > spins_before_yielding) {
+      std::this_thread::yield();
+    }
   }
-  const Handle bucket = heap_.allocate(larger * entry_bytes);
+}
+
+PassedList::PassedList(Abstraction& abstraction)
+    : words_{abstraction.system.words()}, row_bytes_{sizeof(Record) + words_ * sizeof(product::Word)},
+      rows_{abstraction.arena(), page_rows * row_bytes_}, buckets_{abstraction.arena()} {
+  index_.reset(page_rows);
+}
+
+std::size_t PassedList::size() const {
+  const auto last = std::ranges::find(cursors_, rows_.size() * page_rows, &Cursor::end);
+  return last == cursors_.end() ? rows_.size() * page_rows : last->next;
+}
+
+std::optional<StateId> PassedList::find(Key key) const {
+  const product::SlotIndex::Probe found = probe(key, product::hash_key(key));
+  return found.found() ? std::optional{index_.id(found)} : std::nullopt;
+}
+
+void PassedList::grow() {
+  index_.reset(2 * index_.capacity());
+  std::vector<Cursor> unused{cursors_.begin(), cursors_.end()};
+  unused.push_back({rows_.size() * page_rows, rows_.size() * page_rows});
+  std::ranges::sort(unused, {}, [](const Cursor& gap) { return std::pair{gap.next, gap.end}; });
+  std::size_t first = 0;
+  for (const Cursor& gap : unused) {
+    index_.refill(first, gap.next, [&](StateId state) { return product::hash_key((*this)[state]); });
+    first = gap.end;
+  }
+}
+
+PassedList::Access::Access(PassedList& list, Abstraction& abstraction, std::function<void()> make_room)
+    : list_{list}, abstraction_{abstraction}, make_room_{std::move(make_room)}, cursor_{list.cursors_.emplace_back()},
+      heap_{list.buckets_} {}
+
+void PassedList::Access::take_page() {
+  for (;; make_room_()) {
+    const std::size_t limit = list_.page_limit();
+    if (const std::size_t page = list_.rows_.add(limit); page < limit) {
+      cursor_ = {page * page_rows, (page + 1) * page_rows};
+      return;
+    }
+  }
+}
+
+StateId PassedList::Access::add(Key key, std::uint64_t hash, product::SlotIndex::Probe probe) {
+  if (cursor_.next == cursor_.end) [[unlikely]] {
+    take_page();
+    return find(key, hash);
+  }
+  const auto state = static_cast<StateId>(cursor_.next);
+  new (&list_.record(state)) Record{abstraction_.shapes.find(key)};
+  product::Word* stored = list_.key_of(state);
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    stored[i] = key[i];
+  }
+  if (!is_shared_) {
+    list_.index_.set(probe, hash, state);
+  } else if (!list_.index_.claim(probe, hash, state)) {
+    return find(key, hash);
+  }
+  ++cursor_.next;
+  return state;
+}
+
+void PassedList::Access::grow(Record& record, std::size_t entry_bytes) {
+  const Handle bucket = heap_.allocate(capacity(record.capacity_class + 1) * entry_bytes);
   if (record.count != 0) {
     std::memcpy(heap_[bucket], heap_[record.bucket], record.count * entry_bytes);
     heap_.release(record.bucket, record.count * entry_bytes);
   }
-  record.bucket = bucket;
+  std::atomic_ref{record.bucket}.store(bucket, std::memory_order_release);
   ++record.capacity_class;
-  if (covered_.size() < larger) {
-    covered_.resize(larger);
-  }
 }
 
 } // namespace zones

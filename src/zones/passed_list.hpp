@@ -1,50 +1,123 @@
 // Remembers the zones of each discrete state by their signatures, packed for linear scans. With each signature goes
 // a handle, which is the search's to use.
 // Invariant: within a discrete state, no signature covers another.
+//
+// Threads share it with no lock on the whole: a key is found without one, entered by one compare-and-swap, and its
+// signatures are guarded by a lock of their own. Only the index's growth needs all threads to stand still.
 #pragma once
 
+#include <atomic>
 #include <cstring>
+#include <deque>
+#include <functional>
+#include <optional>
 #include <vector>
 
-#include "base/paged_array.hpp"
+#include "product/slot_index.hpp"
 #include "zones/abstraction.hpp"
 
 namespace zones {
 
 using product::StateId;
 
+// A discrete state. Its key follows it in memory.
+struct Record {
+  Handle shape{};
+  Handle bucket{};
+  std::uint32_t count = 0;
+  std::uint8_t capacity_class = 0;
+  bool locked = false;
+  // The search's.
+  bool queued = false;
+  bool expanded = false;
+};
+
+// Guards all of a record but its shape and key.
+class RecordLock {
+public:
+  RecordLock(Record& record, bool is_shared) : record_{is_shared ? &record : nullptr} {
+    if (is_shared && std::atomic_ref{record.locked}.exchange(true, std::memory_order_acquire)) {
+      wait();
+    }
+  }
+  ~RecordLock() {
+    if (record_ != nullptr) {
+      std::atomic_ref{record_->locked}.store(false, std::memory_order_release);
+    }
+  }
+  RecordLock(const RecordLock&) = delete;
+  RecordLock& operator=(const RecordLock&) = delete;
+
+private:
+  void wait();
+
+  Record* record_;
+};
+
 class PassedList {
 public:
-  struct Record {
-    Handle shape{};
-    Handle bucket{};
-    std::uint32_t count : 23 = 0;
-    std::uint32_t capacity_class : 6 = 0;
-    // The search's.
-    std::uint32_t queued : 1 = 0;
-    std::uint32_t expanded : 1 = 0;
-  };
+  class Access;
 
-  explicit PassedList(Abstraction& abstraction) : abstraction_{abstraction}, keys_{abstraction.system.words()} {}
+  explicit PassedList(Abstraction& abstraction);
 
-  [[nodiscard]] const product::StateTable& keys() const { return keys_; }
-  [[nodiscard]] std::uint64_t stored() const { return stored_; }
-  [[nodiscard]] Record& operator[](StateId state) { return records_[base::index(state)]; }
-  [[nodiscard]] const dbm::Shape& shape(const Record& record) const { return abstraction_.shapes[record.shape]; }
+  // Above every id. With several threads, some ids below it are not in use.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] Key operator[](StateId state) const { return {key_of(state), words_}; }
+  [[nodiscard]] std::optional<StateId> find(Key key) const;
 
-  // A state that is new has no zone yet, and may never get one.
-  StateId find(Key key, std::uint64_t hash) {
-    const auto [state, is_new] = keys_.insert(key, hash);
-    if (is_new) {
-      records_.push_back({abstraction_.shapes.find(key)});
-    }
-    return state;
+  [[nodiscard]] Record& record(StateId state) const {
+    return *reinterpret_cast<Record*>(rows_[base::index(state) / page_rows] + base::index(state) % page_rows * row_bytes_);
   }
 
-  void prefetch(const Record& record) const {
+  // These two need every other thread to stand still.
+  [[nodiscard]] bool is_full() const { return rows_.size() >= page_limit(); }
+  void grow();
+
+private:
+  static constexpr std::size_t page_rows = 512;
+
+  // The ids that a thread has taken and not yet used.
+  struct alignas(64) Cursor {
+    std::size_t next = 0;
+    std::size_t end = 0;
+  };
+
+  [[nodiscard]] product::Word* key_of(StateId state) const { return reinterpret_cast<product::Word*>(&record(state) + 1); }
+  [[nodiscard]] std::size_t page_limit() const { return index_.capacity() / page_rows; }
+  [[nodiscard, gnu::always_inline]] product::SlotIndex::Probe probe(Key key, std::uint64_t hash) const {
+    return index_.probe(key, hash, [&](StateId state) { return key_of(state); });
+  }
+
+  std::size_t words_;
+  std::size_t row_bytes_;
+  base::PageTable rows_;
+  product::SlotIndex index_;
+  Heap::Pages buckets_;
+  std::deque<Cursor> cursors_;
+};
+
+// One thread's way into the list. All must be made while no thread is using it.
+class PassedList::Access {
+public:
+  // `make_room` must see to it that grow() is called if the list is full.
+  Access(PassedList& list, Abstraction& abstraction, std::function<void()> make_room);
+
+  void set_shared(bool is_shared) { is_shared_ = is_shared; }
+  [[nodiscard]] RecordLock lock(Record& record) const { return {record, is_shared_}; }
+  [[nodiscard]] const dbm::Shape& shape(const Record& record) const { return abstraction_.shapes[record.shape]; }
+
+  void prefetch(std::uint64_t hash) const { list_.index_.prefetch(hash); }
+  // A state that is new has no zone yet, and may never get one. No lock may be held.
+  [[gnu::always_inline]] StateId find(Key key, std::uint64_t hash) {
+    const product::SlotIndex::Probe probe = list_.probe(key, hash);
+    return probe.found() ? list_.index_.id(probe) : add(key, hash, probe);
+  }
+
+  void prefetch(Record& record) const {
     __builtin_prefetch(&shape(record));
-    if (record.count != 0) {
-      __builtin_prefetch(heap_[record.bucket]);
+    const Handle bucket = std::atomic_ref{record.bucket}.load(std::memory_order_acquire);
+    if (bucket != Handle::None && Heap::is_small(bucket)) {
+      __builtin_prefetch(heap_[bucket]);
     }
   }
 
@@ -54,9 +127,11 @@ public:
     if (record.count == 0) {
       return false;
     }
+    if (covered_.size() <= record.count) [[unlikely]] {
+      covered_.resize(std::size_t{2} * record.count);
+    }
     const dbm::Bucket bucket{heap_[record.bucket], record.count, stride(shape), shape.signature_bytes()};
-    covered_count_ =
-        abstraction_.mover.kernels().scan(bucket, abstraction_.mover.workspace().signature(), covered_.data());
+    covered_count_ = abstraction_.mover.kernels().scan(bucket, abstraction_.mover.workspace().signature(), covered_.data());
     return covered_count_ == dbm::Kernels::is_covered;
   }
 
@@ -76,10 +151,10 @@ public:
     }
     std::memcpy(heap_[record.bucket] + record.count * bytes, abstraction_.mover.workspace().signature(), bytes);
     this->handle(record, shape, record.count++) = handle;
-    stored_ += 1 - covered_count_;
+    
   }
 
-  [[nodiscard]] Handle& handle(const Record& record, const dbm::Shape& shape, std::size_t entry) {
+  [[nodiscard]] Handle& handle(const Record& record, const dbm::Shape& shape, std::size_t entry) const {
     return *reinterpret_cast<Handle*>(heap_[record.bucket] + (entry + 1) * stride(shape) - sizeof(Handle));
   }
 
@@ -93,15 +168,19 @@ private:
   [[nodiscard]] static std::size_t capacity(std::size_t capacity_class) {
     return capacity_class < 2 ? capacity_class : (2 + capacity_class % 2) << (capacity_class / 2 - 1);
   }
+  StateId add(Key key, std::uint64_t hash, product::SlotIndex::Probe probe);
+  void take_page();
   void grow(Record& record, std::size_t entry_bytes);
 
+  PassedList& list_;
   Abstraction& abstraction_;
-  product::StateTable keys_;
-  base::PagedArray<Record> records_;
+  std::function<void()> make_room_;
+  Cursor& cursor_;
   Heap heap_;
-  std::vector<std::uint32_t> covered_; // As long as the largest bucket.
+  std::vector<std::uint32_t> covered_;
   std::size_t covered_count_ = 0;
-  std::uint64_t stored_ = 0;
+  
+  bool is_shared_ = false;
 };
 
 } // namespace zones

@@ -20,8 +20,8 @@ std::ptrdiff_t length(const product::Path& path) {
 }
 
 struct Progress {
-  bool settled = false;
-  bool may_hide_deadlock = false;
+  std::atomic<bool> settled = false;
+  std::atomic<bool> may_hide_deadlock = false;
   std::uint64_t attempts = 0; // Meetings that needed confirming.
 };
 
@@ -50,20 +50,17 @@ public:
 
   bool expand(const Expansion& expansion) override {
     context_.note_fault(*search_, expansion);
-    tester_->begin(expansion);
+    GoalTester& tester = (*testers_)[expansion];
+    tester.begin(expansion);
     // What reads no clock is the same for every zone of a state.
     const std::size_t count = expansion.is_first || approximate_ ? cases_.size() : timed_cases_;
     const product::Word* state = expansion.key.data();
-    bool settled_any = false;
     for (std::size_t i = 0; i < count; ++i) {
-      if (filters_[i].match(state) && !progress_[cases_[i].goal].settled) {
-        settled_any |= test(cases_[i], expansion);
+      if (filters_[i].match(state) && !progress_[cases_[i].goal].settled.load(std::memory_order_relaxed)) {
+        test(cases_[i], tester, expansion);
       }
     }
-    if (settled_any) {
-      drop_settled_cases();
-    }
-    return open_needed_ > 0;
+    return open_needed_.load(std::memory_order_relaxed) > 0;
   }
 
 private:
@@ -90,14 +87,14 @@ private:
         cases_.push_back({goal, {context_.product, part}});
       }
     }
-    drop_settled_cases();
-    bool complete = false;
+    order_cases();
+bool complete = false;
     with_abstraction(context_.product, observation, [&](Abstraction& abstraction) {
-      Search search{abstraction, {.initial = task_.initial, .order = order_, .paths = true}, context_.budget};
-      GoalTester tester{abstraction};
+      Search search{abstraction, {.initial = task_.initial, .order = order_, .paths = true, .parallel = order_ == Order::Adaptive}, context_.budget};
+      PerWorker<GoalTester> testers{context_.budget};
       const base::Override running{context_.running, static_cast<const Search*>(&search)};
       search_ = &search;
-      tester_ = &tester;
+      testers_ = &testers;
       complete = search.run(*this, pause_at_);
       context_.counts = context_.counts + search.counts();
     });
@@ -105,8 +102,7 @@ private:
     return complete;
   }
 
-  void drop_settled_cases() {
-    std::erase_if(cases_, [&](const Case& item) { return progress_[item.goal].settled; });
+  void order_cases() {
     const auto is_timed = [](const Case& item) { return model::depends_on_clocks(item.test.predicate().expr()); };
     timed_cases_ = cases_.size() - std::ranges::stable_partition(cases_, is_timed).size();
     filters_.clear();
@@ -115,32 +111,41 @@ private:
     }
   }
 
-  bool test(const Case& item, const Expansion& expansion) {
+  void test(const Case& item, GoalTester& tester, const Expansion& expansion) {
     Progress& progress = progress_[item.goal];
     try {
-      for (const Meeting& meeting : tester_->meetings(item.test)) {
-        const bool certain = !approximate_ && !meeting.from_federation;
-        if (certain && item.goal >= task_.needed) {
-          settle(item.goal, {Finding::Kind::Reached});
-          return true;
-        }
-        if (!certain && !is_worth_confirming(++progress.attempts) && (approximate_ || (meeting.is_stuck && !exact_))) {
-          continue;
-        }
-        product::Path path = search_->path(meeting.zone.node);
-        end_at(path, meeting.piece, task_.goals[item.goal]);
-        if (certain || context_.confirm(path)) {
-          settle(item.goal, {Finding::Kind::Reached, shortened(item.goal, std::move(path))});
-          return true;
+      for (const Meeting& meeting : tester.meetings(item.test)) {
+        const auto lock = search_->lock();
+        if (!progress.settled) {
+          consider(item.goal, meeting);
         }
       }
     } catch (const model::Fault& fault) {
-      settle(item.goal, {Finding::Kind::Faulted, search_->path(expansion.zones.front().node),
-                         fault.describe(context_.product.network())});
-      return true;
+      const auto lock = search_->lock();
+      if (!progress.settled) {
+        settle(item.goal, {Finding::Kind::Faulted, search_->path(expansion.zones.front().node), fault.describe(context_.product.network())});
+      }
     }
-    progress.may_hide_deadlock |= tester_->met_stuck_valuations();
-    return false;
+    if (tester.met_stuck_valuations()) {
+      progress.may_hide_deadlock = true;
+    }
+  }
+
+  void consider(std::size_t goal, const Meeting& meeting) {
+    const bool certain = !approximate_ && !meeting.from_federation;
+    if (certain && goal >= task_.needed) {
+      settle(goal, {Finding::Kind::Reached});
+      return;
+    }
+    const bool may_skip = approximate_ || (meeting.is_stuck && !exact_);
+    if (may_skip && !is_worth_confirming(++progress_[goal].attempts)) {
+      return;
+    }
+    product::Path path = search_->path(meeting.zone.node);
+    end_at(path, meeting.piece, task_.goals[goal]);
+    if (certain || context_.confirm(path)) {
+      settle(goal, {Finding::Kind::Reached, goal < task_.needed ? shortened(goal, std::move(path)) : std::move(path)});
+    }
   }
 
   // A search that left breadth-first order may have come a long way round. All the attempts to do better cost at
@@ -175,21 +180,19 @@ private:
   bool approximate_;
   bool exact_ = false;
   std::vector<Progress> progress_;
-  std::size_t open_needed_ = 0;
+  std::atomic<std::size_t> open_needed_ = 0;
   std::vector<Case> cases_; // Those that read clocks come first.
   std::size_t timed_cases_ = 0;
   std::vector<product::Bits> filters_;
   std::uint64_t spent_shortening_ = 0;
   Search* search_ = nullptr;
-  GoalTester* tester_ = nullptr;
+  PerWorker<GoalTester>* testers_ = nullptr;
 };
 
 } // namespace
 
 void Context::note_fault(const Search& search, const Expansion& expansion) {
-  if (!fault && product.layout().fault(expansion.key) != model::FaultKind::None) {
-    fault = search.path(expansion.zones.front().node);
-  }
+  if (product.layout().fault(expansion.key) != model::FaultKind::None) { const auto lock = search.lock(); if (!fault) { fault = search.path(expansion.zones.front().node); } }
 }
 
 Counts Context::counts_so_far() const {

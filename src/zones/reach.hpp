@@ -41,7 +41,7 @@ struct Reach {
   std::vector<model::Expr> goals;
   std::size_t needed = 0;             // The search goes on for the first so many; the others are found in passing.
   std::optional<std::size_t> initial; // Start from this initial state alone.
-  // Called as each goal is settled: once for each needed one, and at most once for the others, which get no path.
+  // Called as each goal is settled: once for each needed one, and at most once for the others, which may get no path.
   std::function<void(std::size_t goal, Finding)> on_finding;
 };
 

@@ -15,7 +15,7 @@ using Arc = std::pair<std::uint32_t, std::uint32_t>;
 constexpr std::uint64_t max_failed_replays = 32;
 
 // The nodes from which a cycle can be reached: what is left when those without successors are removed, repeatedly.
-std::vector<bool> reaching_cycles(std::size_t nodes, const std::vector<Arc>& arcs) {
+std::vector<bool> reaching_cycles(std::size_t nodes, const std::deque<Arc>& arcs) {
   std::vector<std::uint32_t> successors(nodes);
   std::vector<std::size_t> first_into(nodes + 1);
   for (const auto& [from, to] : arcs) {
@@ -50,8 +50,8 @@ std::vector<bool> reaching_cycles(std::size_t nodes, const std::vector<Arc>& arc
 class Follower : public Visitor {
 public:
   Follower(Context& context, const Following& task, Abstraction& abstraction)
-      : context_{context}, task_{task}, abstraction_{abstraction}, system_{abstraction.system},
-        search_{abstraction, {.paths = true, .report_steps = true}, context.budget}, tester_{abstraction},
+      : context_{context}, task_{task}, system_{abstraction.system},
+        search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, context.budget}, locals_{context.budget},
         cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
         clock_{observer_clock(context.product.network())}, approximate_{context.product.network().has_stopwatches()} {}
 
@@ -60,11 +60,12 @@ public:
     bool complete = false;
     for (std::uint64_t pause = first_pause; !complete && !decided_; pause *= 4) {
       complete = search_.run(*this, task_.seek_loops_early ? pause : UINT64_MAX);
-      if (!complete && !decided_ && latest_pending_ && outcome_.kind != Kind::ZenoLoop) {
-        seek_loop(*latest_pending_, [](Key) { return true; }, cycles_.visited() + first_pause + pause / 32);
+      std::optional<StateId> latest; locals_.for_each([&](const Local& local) { latest = latest ? latest : local.latest_pending; });
+if (!complete && !decided_ && latest && outcome_.kind != Kind::ZenoLoop) { seek_loop(*latest, [](Key) { return true; }, cycles_.visited() + first_pause + pause / 32);
       }
     }
     context_.is_complete |= complete;
+locals_.for_each([&](const Local& local) { gather(local); });
     if (!decided_) {
       conclude();
     }
@@ -75,38 +76,59 @@ public:
 
   bool expand(const Expansion& expansion) override {
     context_.note_fault(search_, expansion);
+    Local& local = locals_[expansion];
     if (!system_.is_pending(expansion.key)) {
-      outcome_.triggered = outcome_.triggered || system_.is_trigger(system_.state_of(expansion.key));
+      local.triggered = local.triggered || expansion.abstraction.system.is_trigger(system_.state_of(expansion.key));
       return true;
     }
-    outcome_.triggered = true;
-    latest_pending_ = expansion.state;
+    local.triggered = true;
+    local.latest_pending = expansion.state;
     if (task_.request.horizon) {
-      measure(expansion);
+      measure(local, expansion);
     }
-    if (!decided_ && expansion.shape.delays && waits_for_ever(expansion)) {
+    if (expansion.shape.delays && waits_for_ever(expansion)) {
+      const auto lock = search_.lock();
       product::Path path = search_.path(expansion.zones.front().node);
       path.ending = product::Ending::EndlessDelay;
       decide_if_real(Kind::Unanswered, std::move(path), approximate_);
     }
     if (!decided_ && (expansion.is_first || may_be_stuck_)) {
-      seek_deadlock(expansion);
+      seek_deadlock(local.tester, expansion);
     }
     return !decided_;
   }
 
   void take(const Expansion& from, std::size_t step, StateId target, NodeId /*node*/) override {
     if (system_.is_pending(from.key) && system_.is_pending(from.steps[step].target)) {
-      arcs_.emplace_back(base::index(from.state), base::index(target));
+      locals_[from].arcs.emplace_back(base::index(from.state), base::index(target));
     }
   }
 
 private:
-  [[nodiscard]] bool waits_for_ever(const Expansion& expansion) {
+  struct Local {
+    explicit Local(Abstraction& abstraction) : tester{abstraction} {}
+
+    GoalTester tester;
+    std::deque<Arc> arcs; // Between pending states.
+    std::optional<StateId> latest_pending;
+    std::optional<dbm::Bound> longest;
+    std::pair<StateId, NodeId> oldest;
+    bool triggered = false;
+  };
+
+  void gather(const Local& local) {
+    outcome_.triggered |= local.triggered;
+    if (local.longest > outcome_.longest) {
+      outcome_.longest = local.longest;
+      oldest_ = local.oldest;
+    }
+  }
+
+  [[nodiscard]] static bool waits_for_ever(const Expansion& expansion) {
     if (!expansion.shape.has_stopped) {
       return !expansion.shape.has_invariant;
     }
-    const product::Timing& timing = system_.timing(expansion.key);
+    const product::Timing& timing = expansion.abstraction.system.timing(expansion.key);
     return std::ranges::all_of(timing.invariant, [&](const product::Constraint& constraint) {
       return std::ranges::find(timing.stopped, constraint.left) != timing.stopped.end();
     });
@@ -120,8 +142,7 @@ private:
     return false;
   }
 
-  void decide_if_real(Kind kind, product::Path path, bool needs_replay) {
-    if (needs_replay && !replays(path)) {
+  void decide_if_real(Kind kind, product::Path path, bool needs_replay) { if (decided_) { return; } if (needs_replay && !replays(path)) {
       unconfirmed_ = unconfirmed_ || approximate_;
       return;
     }
@@ -136,23 +157,19 @@ private:
     return path;
   }
 
-  void measure(const Expansion& expansion) {
+  void measure(Local& local, const Expansion& expansion) {
     const product::Ticks horizon = *task_.request.horizon;
-    abstraction_.mover.set_guard({});
+    Mover& mover = expansion.abstraction.mover;
+mover.set_guard({});
     for (const ZoneRef& zone : expansion.zones) {
-      const dbm::Bound age = abstraction_.mover.ceiling(zone.zone, clock_);
-      if (age > dbm::Bound{horizon, task_.late_at_horizon} && !decided_) {
-        decide_if_real(Kind::Late, path_past(zone.node, horizon, !task_.late_at_horizon), approximate_);
-      } else if (!outcome_.longest || age > *outcome_.longest) {
-        outcome_.longest = age;
-        oldest_ = {expansion.state, zone.node};
+      const dbm::Bound age = mover.ceiling(zone.zone, clock_);
+      if (age > dbm::Bound{horizon, task_.late_at_horizon} ) { const auto lock = search_.lock(); decide_if_real(Kind::Late, path_past(zone.node, horizon, !task_.late_at_horizon), approximate_);
+      } else if (age > local.longest) { local.longest = age; local.oldest = {expansion.state, zone.node};
       }
     }
   }
 
-  void seek_deadlock(const Expansion& expansion) {
-    tester_.begin(expansion);
-    for (const Meeting& meeting : tester_.meetings(stuck_)) {
+  void seek_deadlock(GoalTester& tester, const Expansion& expansion) { tester.begin(expansion); for (const Meeting& meeting : tester.meetings(stuck_)) { const auto lock = search_.lock();
       if (decided_ || failed_replays_ >= max_failed_replays) {
         break;
       }
@@ -161,7 +178,7 @@ private:
       path.ending = product::Ending::Deadlock;
       decide_if_real(Kind::Unanswered, std::move(path), true);
     }
-    may_be_stuck_ |= tester_.met_stuck_valuations();
+    if (tester.met_stuck_valuations()) { may_be_stuck_ = true; }
   }
 
   void seek_loop(StateId state, const std::function<bool(Key)>& allowed, std::uint64_t give_up_at) {
@@ -193,7 +210,9 @@ private:
 
   // What a smaller zone can do, the one that covers it can, so the stored zones are all the roots needed.
   void seek_loops_everywhere() {
-    const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs_);
+    std::deque<Arc> arcs;
+locals_.for_each([&](Local& local) { if (arcs.empty()) { arcs.swap(local.arcs); } arcs.insert(arcs.end(), local.arcs.begin(), local.arcs.end()); });
+const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs);
     const auto allowed = [&](Key key) {
       const std::optional<StateId> state = search_.keys().find(key);
       return state && may_loop[base::index(*state)];
@@ -247,22 +266,21 @@ private:
 
   Context& context_;
   const Following& task_;
-  Abstraction& abstraction_;
+  
   System& system_;
   Search search_;
-  GoalTester tester_;
+  PerWorker<Local> locals_;
   CycleFinder cycles_;
   Goal stuck_;
   model::ClockId clock_;
   bool approximate_;
   RequestOutcome outcome_;
-  std::vector<Arc> arcs_; // Between pending states.
-  std::optional<StateId> latest_pending_;
+  
   std::pair<StateId, NodeId> oldest_;
   std::uint64_t failed_replays_ = 0;
-  bool decided_ = false;
+  std::atomic<bool> decided_ = false;
   bool unconfirmed_ = false;
-  bool may_be_stuck_ = false;
+  std::atomic<bool> may_be_stuck_ = false;
 };
 
 } // namespace

@@ -1,162 +1,168 @@
 #include "zones/search.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <new>
-
-#include "base/errors.hpp"
+#include <barrier>
+#include <chrono>
+#include <thread>
 
 namespace zones {
+namespace {
+
+// Unwinds a worker that waited for room in a search that has stopped meanwhile.
+struct Stopped {};
+
+void idle(int& rounds) {
+  constexpr int rounds_before_sleeping = 200;
+  if (++rounds < rounds_before_sleeping) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(std::chrono::microseconds{100});
+  }
+}
+
+} // namespace
+
+// Where all workers stand still while the passed list grows.
+struct Search::Rendezvous {
+  struct Grow {
+    Search* search;
+
+    void operator()() const noexcept {
+      try {
+        if (search->graph_.passed.is_full() && !search->stopped_) {
+          search->graph_.passed.grow();
+        }
+      } catch (...) {
+        search->fail();
+      }
+      search->wants_room_ = false;
+    }
+  };
+
+  Rendezvous(Search& search, std::size_t count) : barrier{static_cast<std::ptrdiff_t>(count), Grow{&search}} {}
+
+  std::barrier<Grow> barrier;
+};
 
 Search::Search(Abstraction& abstraction, SearchOptions options, base::Budget& budget)
-    : abstraction_{abstraction}, options_{options}, budget_{budget}, passed_{abstraction},
-      waiting_{abstraction.system.product(), options.order} {
+    : abstraction_{abstraction}, budget_{budget}, graph_{abstraction, options} {
+  add_worker(abstraction);
   for (std::size_t i = 0; i < abstraction.system.product().initial_states().size(); ++i) {
     if (options.initial.value_or(i) == i) {
-      const std::vector<product::Word> key = abstraction.system.initial_key(i);
-      const StateId state = passed_.find(key, product::StateTable::hash(key));
-      abstraction.mover.start(shape(state));
-      offer(state, passed_[state], shape(state), {static_cast<NodeId>(log_.size()), static_cast<std::uint32_t>(i)});
+      workers_.front().add_initial_state(i);
     }
   }
+}
+
+Search::~Search() = default;
+
+void Search::add_worker(Abstraction& abstraction) {
+  workers_.emplace_back(graph_, abstraction, workers_.size(), budget_.silent(), [this] { make_room(); });
 }
 
 bool Search::run(Visitor& visitor, std::uint64_t pause_at) {
-  while (visited_ < pause_at) {
-    const std::optional<StateId> state = waiting_.pop();
-    if (!state) {
-      return true;
+  const std::size_t threads = graph_.options.parallel ? budget_.threads() : 1;
+  run_workers(1, visitor, threads == 1 ? pause_at : std::min(pause_at, budget_.work_before_threads()));
+  if (threads > 1 && !finished_ && !stopped_ && counts().visited < pause_at) {
+    while (workers_.size() < threads) {
+      add_worker(*siblings_.emplace_back(abstraction_.sibling()));
     }
-    PassedList::Record& record = passed_[*state];
-    if (record.queued == 0) {
+    run_workers(threads, visitor, pause_at);
+  }
+  return finished_ && !stopped_;
+}
+
+void Search::run_workers(std::size_t count, Visitor& visitor, std::uint64_t pause_at) {
+  rendezvous_ = std::make_unique<Rendezvous>(*this, count);
+  const auto run_one = [&](std::size_t number) {
+    try {
+      workers_[number].set_shared(count > 1);
+      work(workers_[number], visitor, pause_at);
+    } catch (...) {
+      fail();
+    }
+    graph_.scheduler.retire(workers_[number].hand());
+    rendezvous_->barrier.arrive_and_drop();
+  };
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(count);
+    for (std::size_t number = 1; number < count; ++number) {
+      try {
+        threads.emplace_back(run_one, number);
+      } catch (const std::system_error&) {
+        // The others do its share.
+        rendezvous_->barrier.arrive_and_drop();
+      }
+    }
+    run_one(0);
+  }
+  rendezvous_.reset();
+  if (failure_) {
+    std::rethrow_exception(failure_);
+  }
+}
+
+void Search::work(Worker& worker, Visitor& visitor, std::uint64_t pause_at) {
+  Scheduler::Hand& hand = worker.hand();
+  for (int idle_rounds = 0; !stopped_.load(std::memory_order_relaxed);) {
+    if (wants_room_.load(std::memory_order_relaxed)) [[unlikely]] {
+      make_room();
+    }
+    if (const std::optional<StateId> state = hand.draw()) {
+      if (!worker.expand(*state, visitor)) {
+        stopped_ = true;
+      }
       continue;
     }
-    const dbm::Shape& shape = passed_.shape(record);
-    const Key key = passed_.keys()[*state];
-    const bool is_first = record.expanded == 0;
-    record.queued = 0;
-    record.expanded = 1;
-    expanding_ = *state;
-    expanded_states_ += is_first ? 1 : 0;
-    take_waiting_zones(record, shape, options_.keep_zones || abstraction_.system.is_pending(key));
-    abstraction_.mover.set_source(shape);
-    const Expansion expansion{*state, key, shape, abstraction_.system.steps(key), batch_, is_first};
-    if (!visitor.expand(expansion)) {
-      return false;
+    if (&worker == &workers_.front()) {
+      report_progress();
     }
-    find_candidates(expansion.steps);
-    for (const Candidate& candidate : candidates_) {
-      take_step(expansion, candidate, visitor);
+    switch (graph_.scheduler.exchange(hand, pause_at)) {
+    case Scheduler::Deal::Work:
+      idle_rounds = 0;
+      break;
+    case Scheduler::Deal::Wait:
+      idle(idle_rounds);
+      break;
+    case Scheduler::Deal::Finished:
+      finished_ = true;
+      return;
+    default:
+      return;
     }
-    for (const Handle zone : spent_) {
-      zones_.release(zone, sizeof(Header) + shape.zone_bytes());
-    }
-    waiting_.learn(visited_, wasted_);
-budget_.report("zones explored", visited_);
-    budget_.poll(static_cast<std::int64_t>(batch_.size() * (1 + shape.entries() / 256)));
-  }
-  return false;
-}
-
-inline void Search::take_waiting_zones(PassedList::Record& record, const dbm::Shape& shape, bool keep) {
-  batch_.clear();
-  spent_.clear();
-  for (std::size_t entry = 0; entry < record.count; ++entry) {
-    Handle& zone = passed_.handle(record, shape, entry);
-    if (zone == Handle::None || !header(zone).waiting) {
-      continue;
-    }
-    header(zone).waiting = false;
-    batch_.push_back(ref(zone));
-    if (!keep) {
-      spent_.push_back(std::exchange(zone, Handle::None));
-    }
-  }
-  visited_ += batch_.size();
-}
-
-// In passes, so that the cache misses of all the steps overlap.
-inline void Search::find_candidates(std::span<const product::Step> steps) {
-  Mover& mover = abstraction_.mover;
-  candidates_.clear();
-  for (std::uint32_t i = 0; i < steps.size(); ++i) {
-    if (!steps[i].guard.empty()) {
-      mover.set_guard(steps[i].guard);
-      if (std::ranges::none_of(batch_, [&](const ZoneRef& from) { return mover.admits(from.zone); })) {
-        continue;
-      }
-    }
-    const std::uint64_t hash = product::StateTable::hash(steps[i].target);
-    passed_.keys().prefetch(hash);
-    candidates_.push_back({.step = i, .hash = hash});
-  }
-  for (Candidate& candidate : candidates_) {
-    candidate.target = passed_.find(steps[candidate.step].target, candidate.hash);
-    passed_.prefetch(passed_[candidate.target]);
   }
 }
 
-inline void Search::take_step(const Expansion& expansion, const Candidate& candidate, Visitor& visitor) {
-  Mover& mover = abstraction_.mover;
-  const product::Step& step = expansion.steps[candidate.step];
-  PassedList::Record& record = passed_[candidate.target];
-  const dbm::Shape& shape = passed_.shape(record);
-  mover.set_guard(step.guard);
-  mover.set_target(shape, step.updates);
-  const ZoneRef* taken = nullptr;
-  for (const ZoneRef& from : batch_) {
-    if ((batch_.size() == 1 || mover.admits(from.zone)) && mover.move(from.zone)) {
-      taken = &from;
-      if (!passed_.covers(record, shape)) {
-        offer(candidate.target, record, shape, {from.node, candidate.step});
-      }
-      // A scan of a large bucket is long, and a batch has as many of them.
-      if (record.count > 256) [[unlikely]] {
-        budget_.poll(record.count / 256);
-      }
-    }
-  }
-  if (options_.report_steps && taken != nullptr) {
-    visitor.take(expansion, candidate.step, candidate.target, taken->node);
+void Search::report_progress() {
+  if (const std::unique_lock guard{visitor_mutex_, std::try_to_lock}) {
+    budget_.report("zones explored", counts().visited);
+    budget_.poll(static_cast<std::int64_t>(workers_.front().hand().counts.visited));
   }
 }
 
-// Stores the zone in the mover's workspace, which nothing covers.
-void Search::offer(StateId state, PassedList::Record& record, const dbm::Shape& shape, Link link) {
-  const std::size_t bytes = sizeof(Header) + shape.zone_bytes();
-  const Handle zone = zones_.allocate(bytes);
-  std::byte* block = zones_[zone];
-  new (block) Header{static_cast<NodeId>(log_.size())};
-  std::memcpy(block + sizeof(Header), abstraction_.mover.workspace().zone(), shape.zone_bytes());
-  if (options_.paths) {
-    if (log_.size() == UINT32_MAX) {
-      throw base::LimitReached{"the limit of four billion zones was reached"};
-    }
-    log_.push_back(link);
+void Search::make_room() {
+  if (!rendezvous_) {
+    graph_.passed.grow();
+    return;
   }
-  bool covers_expanded = false;
-  passed_.insert(record, shape, zone, [&](Handle evicted) {
-    const bool was_expanded = evicted == Handle::None || !header(evicted).waiting;
-    covers_expanded |= was_expanded;
-wasted_ += was_expanded ? 1 : 0;
-    if (evicted != Handle::None && was_expanded && state == expanding_) {
-      spent_.push_back(evicted);
-    } else if (evicted != Handle::None) {
-      zones_.release(evicted, bytes);
-    }
-  });
-  if (record.queued == 0 || (covers_expanded && waiting_.favours_overtaking())) {
-    record.queued = 1;
-    waiting_.push(state, passed_.keys()[state], covers_expanded);
+  wants_room_ = true;
+  rendezvous_->barrier.arrive_and_wait();
+  if (stopped_) {
+    throw Stopped{};
   }
 }
 
-std::vector<ZoneRef> Search::stored_zones(StateId state) {
-  std::vector<ZoneRef> result(passed_[state].count);
-  for (std::size_t entry = 0; entry < result.size(); ++entry) {
-    result[entry] = ref(passed_.handle(passed_[state], shape(state), entry));
+// Stops the search because of the exception that is being handled.
+void Search::fail() {
+  try {
+    throw;
+  } catch (const Stopped&) {
+    return;
+  } catch (...) {
+    std::call_once(failed_, [&] { failure_ = std::current_exception(); });
+    stopped_ = true;
   }
-  return result;
 }
 
 product::Path Search::path(NodeId node, std::optional<std::size_t> and_step) const {
@@ -165,10 +171,10 @@ product::Path Search::path(NodeId node, std::optional<std::size_t> and_step) con
   if (and_step) {
     steps.push_back(*and_step);
   }
-  for (; log_[base::index(node)].parent != node; node = log_[base::index(node)].parent) {
-    steps.push_back(log_[base::index(node)].step);
+  for (; graph_.link(node).parent != node; node = graph_.link(node).parent) {
+    steps.push_back(graph_.link(node).step);
   }
-  product::Path result{.initial = log_[base::index(node)].step, .tick = system.product().tick()};
+  product::Path result{.initial = graph_.link(node).step, .tick = system.product().tick()};
   std::vector<product::Word> key = system.initial_key(result.initial);
   result.moves.emplace_back(product::Wait{});
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {

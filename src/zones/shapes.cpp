@@ -44,8 +44,8 @@ model::Accesses timing_reads(const model::Network& network) {
 
 } // namespace
 
-Shapes::Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, dbm::Workspace& workspace)
-    : system_{system}, lanes_{lanes}, workspace_{workspace}, mask_(system.words()), cache_{system.words()},
+Shapes::Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, Heap::Pages& pages)
+    : system_{system}, lanes_{lanes}, heap_{pages}, mask_(system.words()), cache_{system.words()},
       relevant_(system.words()) {
   find_relevant_bits(bounds);
 }
@@ -113,7 +113,7 @@ Handle Shapes::make(Key key) {
     if (is_new) {
       const Handle shape = heap_.allocate(words.size_bytes());
       std::memcpy(heap_[shape], words.data(), words.size_bytes());
-      workspace_.make_room((*this)[shape]);
+      
       by_hash_.push_back(shape);
       return shape;
     }

@@ -4,8 +4,9 @@
 // Paper: Herbreteau and Tran, Improving search order for reachability testing in timed automata, FORMATS 2015.
 #pragma once
 
+#include <atomic>
 #include <deque>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "product/state_table.hpp"
@@ -17,13 +18,27 @@ enum class Order : std::uint8_t { Adaptive, BreadthFirst };
 
 class WaitingList {
 public:
-  WaitingList(const product::Product& product, Order order);
+struct Entry { product::StateId state{}; std::uint32_t rank = 0; };
+static constexpr std::uint32_t front = UINT32_MAX; // As a rank.
 
-  // `overtakes` says that the state has a new zone which covers an expanded one. Such a state may be pushed though it
-  // is waiting already, and then comes out twice.
-  void push(product::StateId state, Key key, bool overtakes);
-  [[nodiscard]] bool favours_overtaking() const { return way_ == Way::OvertakingFirst; }
-  [[nodiscard]] std::optional<product::StateId> pop();
+WaitingList(const product::Product& product, Order order);
+
+  // These two may be called while another thread changes the list.
+  [[nodiscard]] std::uint32_t rank(Key key) const {
+    std::uint32_t sum = 0;
+    for (const Ranking& ranking : rankings_) {
+      sum += ranking.ranks[ranking.field.bits(key.data())];
+    }
+    return sum;
+  }
+  // Whether a state should go to the front when it gets a zone that covers an expanded one. If it is waiting already,
+  // it then comes out twice.
+  [[nodiscard]] bool favours_overtaking() const { return way_.load(std::memory_order_relaxed) == Way::OvertakingFirst; }
+
+  void push(Entry entry);
+  [[nodiscard]] bool is_empty() const { return front_.empty() && ranked_ == 0; }
+  // Takes states of one rank, at most a fair share among `takers`, and returns how many.
+  [[nodiscard]] std::size_t pop(std::span<product::StateId> states, std::size_t takers);
 
   // The totals so far: zones expanded, and those among them that were covered later.
   void learn(std::uint64_t visited, std::uint64_t wasted) {
@@ -46,11 +61,12 @@ private:
   void adapt(std::uint64_t visited, std::uint64_t wasted);
 
   std::vector<Ranking> rankings_; // None in breadth-first order.
-  std::deque<product::StateId> front_;
+  std::atomic<Way> way_ = Way::Sweep;
+alignas(64) std::deque<product::StateId> front_;
   std::vector<std::deque<product::StateId>> by_rank_;
   std::size_t rank_ = 0; // Where pop() looks first.
   std::size_t ranked_ = 0;
-  Way way_ = Way::Sweep;
+  
   std::uint64_t window_end_ = 0;
   std::uint64_t visited_before_ = 0;
   std::uint64_t wasted_before_ = 0;

@@ -313,21 +313,18 @@ std::span<const Target> supported_targets() {
   return targets;
 }
 
-void Workspace::make_room(const Shape& shape) {
+void Workspace::enlarge(const Shape& shape) {
   const auto padded = [](std::size_t bytes) { return (bytes + slack_bytes - 1) / slack_bytes * slack_bytes; };
-  const std::size_t row_bytes = padded(shape.columns * lane_bytes(shape.lanes));
-  const std::size_t zone_bytes = padded(shape.zone_bytes()) + slack_bytes;
-  if (row_bytes <= row_bytes_ && zone_bytes <= zone_bytes_) {
-    return;
-  }
-  row_bytes_ = std::max(row_bytes_, row_bytes);
-  zone_bytes_ = std::max(zone_bytes_, zone_bytes);
-  bytes_.resize(slack_bytes + temporaries * row_bytes_ + 2 * zone_bytes_);
+  rows_ = std::max(rows_, shape.rows);
+  columns_ = std::max(columns_, shape.columns);
+  row_bytes_ = padded(columns_ * lane_bytes(shape.lanes));
+  const std::size_t zone_bytes = rows_ * row_bytes_ + slack_bytes;
+  bytes_.resize(slack_bytes + temporaries * row_bytes_ + 2 * zone_bytes);
   void* start = bytes_.data();
   std::size_t room = bytes_.size();
   temporaries_ = static_cast<std::byte*>(std::align(slack_bytes, 1, start, room));
   zone_ = temporaries_ + temporaries * row_bytes_;
-  signature_ = zone_ + zone_bytes_;
+  signature_ = zone_ + zone_bytes;
 }
 
 } // namespace dbm

@@ -43,8 +43,8 @@ struct Transfer {
 // Where a successor is built.
 class Workspace {
 public:
-  // Must have been called with a shape before it is a target.
-  void make_room(const Shape& shape);
+  // Must have been called with a shape before it is a target. All shapes have the same lanes.
+  void make_room(const Shape& shape) { if (shape.rows > rows_ || shape.columns > columns_) [[unlikely]] { enlarge(shape); } }
 
   [[nodiscard]] std::byte* zone() { return zone_; }
   [[nodiscard]] std::byte* signature() { return signature_; }
@@ -53,9 +53,13 @@ public:
   [[nodiscard]] std::byte* temporary(std::size_t i) { return temporaries_ + i * row_bytes_; }
 
 private:
-  std::vector<std::byte> bytes_;
+  void enlarge(const Shape& shape);
+
+std::vector<std::byte> bytes_;
+std::uint16_t rows_ = 0;
+std::uint16_t columns_ = 0;
   std::size_t row_bytes_ = 0;
-  std::size_t zone_bytes_ = 0;
+  
   std::byte* temporaries_ = nullptr;
   std::byte* zone_ = nullptr;
   std::byte* signature_ = nullptr;

@@ -1,0 +1,82 @@
+// What a search shows of the zone graph as it goes.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/budget.hpp"
+#include "product/slot_index.hpp"
+#include "zones/abstraction.hpp"
+
+namespace zones {
+
+using product::StateId;
+
+// An entry of the log of parent links.
+enum class NodeId : std::uint32_t {};
+
+struct ZoneRef {
+  const std::byte* zone = nullptr;
+  NodeId node{};
+};
+
+// A discrete state, with the zones that are about to be expanded.
+struct Expansion {
+  StateId state{};
+  Key key;
+  const dbm::Shape& shape;
+  std::span<const product::Step> steps;
+  std::span<const ZoneRef> zones;
+  bool is_first = false;    // Whether the state has not been expanded before.
+  std::size_t worker = 0;   // Below the budget's threads.
+  Abstraction& abstraction; // The worker's. Its mover is set to the shape.
+};
+
+// A visitor may use the expansion's mover and system, but for steps() and what calls it. With SearchOptions::parallel
+// it is called from several threads at once; then what they share, the search's budget and path() too, is used only
+// under Search::lock().
+class Visitor {
+public:
+  virtual ~Visitor() = default;
+
+  // False ends the search.
+  virtual bool expand(const Expansion& expansion) = 0;
+  // A step that took a zone somewhere, covered or not. Only with SearchOptions::report_steps.
+  virtual void take(const Expansion& /*from*/, std::size_t /*step*/, StateId /*target*/, NodeId /*node*/) {}
+};
+
+// A visitor's state for each worker, made from the worker's abstraction when it is first needed.
+template <class T>
+class PerWorker {
+public:
+  explicit PerWorker(const base::Budget& budget) : items_(budget.threads()) {}
+
+  T& operator[](const Expansion& expansion) {
+    std::unique_ptr<Padded>& item = items_[expansion.worker];
+    if (!item) [[unlikely]] {
+      item = std::make_unique<Padded>(expansion.abstraction);
+    }
+    return item->value;
+  }
+
+  // While no worker runs.
+  template <class Action>
+  void for_each(Action action) {
+    for (const std::unique_ptr<Padded>& item : items_) {
+      if (item) {
+        action(item->value);
+      }
+    }
+  }
+
+private:
+  struct alignas(64) Padded {
+    explicit Padded(Abstraction& abstraction) : value{abstraction} {}
+    T value;
+  };
+  std::vector<std::unique_ptr<Padded>> items_;
+};
+
+} // namespace zones

@@ -1,0 +1,95 @@
+// One thread of a search. All the waiting zones of a discrete state are expanded together, so its steps are found and
+// looked up once. A zone is kept only while it waits; a path needs just a parent link and a step number for each.
+#pragma once
+
+#include <vector>
+
+#include "zones/passed_list.hpp"
+#include "zones/scheduler.hpp"
+#include "zones/visitor.hpp"
+
+namespace zones {
+
+struct SearchOptions {
+  std::optional<std::size_t> initial; // Start from this initial state alone.
+  Order order = Order::Adaptive;
+  bool paths = false;
+  bool keep_zones = false; // For stored_zones(). Those of pending requests are kept in any case.
+  bool report_steps = false;
+  bool parallel = false; // Whether the visitor can be called from several threads.
+};
+
+struct Link {
+  NodeId parent{};        // Its own id for an initial state...
+  std::uint32_t step = 0; // ...and then this is the state's index.
+};
+
+// What the workers of a search share.
+struct Graph {
+  static constexpr std::uint32_t links_per_page = 4096;
+
+  Graph(Abstraction& abstraction, SearchOptions search_options)
+      : options{search_options}, passed{abstraction}, scheduler{abstraction.system.product(), options.order},
+        zones{abstraction.arena()}, log{abstraction.arena(), links_per_page * sizeof(Link)} {}
+
+  [[nodiscard]] Link& link(NodeId node) const {
+    return reinterpret_cast<Link*>(log[base::index(node) / links_per_page])[base::index(node) % links_per_page];
+  }
+
+  SearchOptions options;
+  PassedList passed;
+  Scheduler scheduler;
+  Heap::Pages zones;
+  base::PageTable log;
+};
+
+class alignas(64) Worker {
+public:
+  Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base::Budget budget, std::function<void()> make_room);
+
+  [[nodiscard]] Scheduler::Hand& hand() { return hand_; }
+  void set_shared(bool is_shared) { passed_.set_shared(is_shared); }
+
+  void add_initial_state(std::size_t initial);
+  // False if the visitor ends the search.
+  [[nodiscard]] bool expand(StateId state, Visitor& visitor);
+  [[nodiscard]] std::vector<ZoneRef> stored_zones(StateId state) const;
+
+private:
+  enum class Stage : std::uint8_t { Waiting, Expanding, Kept, Evicted };
+  // What a block of the zone heap starts with. Its stage is guarded by its state's lock.
+  struct alignas(8) Header {
+    NodeId node{};
+    Stage stage = Stage::Waiting;
+  };
+  struct Candidate {
+    std::uint32_t step = 0;
+    StateId target{};
+    std::uint64_t hash = 0;
+  };
+
+  void prefetch_next_states() const;
+  void take_waiting_zones(const Record& record, const dbm::Shape& shape, bool keep);
+  void find_candidates(std::span<const product::Step> steps);
+  void take_step(const Expansion& expansion, const Candidate& candidate, Visitor& visitor);
+  void store(StateId state, Record& record, const dbm::Shape& shape, Link link);
+  void put_back_batch(Record& record, const dbm::Shape& shape, bool keep);
+  [[nodiscard]] NodeId next_node();
+  [[nodiscard]] Header& header(Handle zone) const { return *reinterpret_cast<Header*>(zones_[zone]); }
+
+  Graph& graph_;
+  SearchOptions options_;
+  Abstraction& abstraction_;
+  std::size_t number_;
+  base::Budget budget_;
+  PassedList::Access passed_;
+  Scheduler::Hand& hand_;
+  Heap zones_;
+  std::uint32_t next_node_ = 0; 
+  std::uint32_t nodes_end_ = 0;
+  std::vector<ZoneRef> batch_;
+  std::vector<Handle> batch_handles_;
+  std::vector<Candidate> candidates_;
+};
+
+} // namespace zones

@@ -23,10 +23,18 @@ double Budget::elapsed_seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
-Budget Budget::silent() const { Budget copy = *this; copy.limits_.on_progress = nullptr; return copy; }
+Budget Budget::silent() const {
+  Budget copy = *this;
+  copy.limits_.on_progress = nullptr;
+  copy.limits_.on_work = nullptr;
+  return copy;
+}
 
 void Budget::check() {
-  countdown_ = work_between_checks;
+  work_ += work_between_checks - std::exchange(countdown_, work_between_checks);
+  if (limits_.on_work) {
+    limits_.on_work(work_);
+  }
   if (limits_.interrupted != nullptr && limits_.interrupted->load(std::memory_order_relaxed)) {
     throw LimitReached{"interrupted"};
   }

@@ -21,9 +21,11 @@ struct Limits {
   std::optional<double> seconds;
   std::optional<std::uint64_t> bytes;
   std::size_t threads = 1;
-std::uint64_t work_before_threads = 20'000; // Zones; a smaller search would not repay starting them.
-const std::atomic<bool>* interrupted = nullptr;
+  std::uint64_t work_before_threads = 20'000; // Zones; a smaller search would not repay starting them.
+  const std::atomic<bool>* interrupted = nullptr;
   std::function<void(const Progress&)> on_progress; // Called a few times a second.
+  // Told now and then how much work the budget has been polled for, which is the same in every run. May throw.
+  std::function<void(std::int64_t work)> on_work;
 };
 
 class Budget {
@@ -47,11 +49,11 @@ public:
   }
 
   [[nodiscard]] double elapsed_seconds() const;
-[[nodiscard]] std::size_t threads() const { return limits_.threads; }
-[[nodiscard]] std::uint64_t work_before_threads() const { return limits_.work_before_threads; }
+  [[nodiscard]] std::size_t threads() const { return limits_.threads; }
+  [[nodiscard]] std::uint64_t work_before_threads() const { return limits_.work_before_threads; }
 
-// A budget is for one thread at a time. This gives another the same limits, without the progress reports.
-[[nodiscard]] Budget silent() const;
+  // A budget is for one thread at a time. This gives another the same limits, without the progress reports.
+  [[nodiscard]] Budget silent() const;
 
 private:
   void check();
@@ -59,6 +61,7 @@ private:
   Limits limits_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::int64_t countdown_ = 0;
+  std::int64_t work_ = 0;
   double next_memory_check_ = 0;
   double next_report_;
   Progress progress_;

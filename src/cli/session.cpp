@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/output_file.hpp"
-#include "cli/memory.hpp"
+#include "cli/resources.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 
@@ -54,7 +54,7 @@ std::vector<Option> Session::options() {
       {"--time-limit", &time_limit_, "Give up after this long; check allows it for each query", "SECONDS"},
       {"--memory-limit", &memory_limit_, "Give up at this much memory, such as 500M or 4G (default: what is available)",
        "SIZE"},
-      {"--threads", &threads_, "At most this many threads; this version uses one", "N"},
+      {"--threads", &threads_, "Search with this many threads (default: every core)", "N"},
       {"--reductions", &reductions_, "No effect: this version has no reductions", "MODE", {"auto", "none"}},
       {"--engine",
        &engine_,
@@ -65,9 +65,11 @@ std::vector<Option> Session::options() {
 }
 
 base::Limits Session::limits() {
+  constexpr std::size_t max_threads = 1024;
   catch_interrupt();
   base::Limits limits{.seconds = time_limit_.value,
                       .bytes = memory_limit_.value ? memory_limit_.value : usable_memory(),
+                      .threads = std::clamp<std::size_t>(threads_.value_or(usable_cores()), 1, max_threads),
                       .interrupted = &interrupted};
   if (is_terminal(STDERR_FILENO)) {
     limits.on_progress = [this](const base::Progress& progress) { show_progress(progress); };

@@ -70,7 +70,8 @@ inline void Enumerator::add_lone(EdgeList edges) {
     }
     if (edge.is_simple && edge.guard.is_decided_by_bits()) {
       Offer* offer = offer_pile_.take(1);
-      *offer = {&edge, edge.guard.fixed()}; links_->emplace_back().offers = {offer, 1};
+      *offer = {&edge, edge.guard.fixed()};
+      links_->emplace_back().offers = {offer, 1};
       continue;
     }
     offers_.clear();
@@ -108,7 +109,10 @@ inline void Enumerator::add_offers(EdgeList edges) {
     if (frame_.fault) {
       add_faulting_offer(edge, 0);
     } else if (enabled) {
-      Offer& offer = offers_.emplace_back(); offer.edge = &edge; offer.guard = edge.guard.fixed(); offer.channel = edge.fixed_channel;
+      Offer& offer = offers_.emplace_back();
+      offer.edge = &edge;
+      offer.guard = edge.guard.fixed();
+      offer.channel = edge.fixed_channel;
     }
   }
 }
@@ -224,7 +228,9 @@ inline void Enumerator::add_link(std::span<const Offer> offers, int priority) {
     return offer.edge != nullptr && offer.edge->source_kind >= commitment_;
   };
   if (std::ranges::any_of(offers, qualifies)) {
-    Link& link = links_->emplace_back(); link.offers = offer_pile_.copy(offers); link.priority = priority;
+    Link& link = links_->emplace_back();
+    link.offers = offer_pile_.copy(offers);
+    link.priority = priority;
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+
 namespace verify {
 namespace {
 
@@ -48,7 +50,11 @@ Result check_by_fixpoints(Batch& batch, const Formula& formula, base::Budget& bu
   batch.with_checker({&formula, 1}, [&](tctl::Checker& checker) {
     const bool holds = checker.holds(formula, budget);
     result = verdict(holds);
-    result.path = checker.evidence(formula, budget);
+    try {
+      result.path = checker.evidence(formula, budget);
+    } catch (const base::LimitReached& limit) {
+      result.answer.warnings.push_back(std::string{"no run is shown: "} + limit.what());
+    }
     result.shown_by_finite_run = is_shown_by_runs(formula, holds, result.path.has_value());
     checker.describe(result.answer.statistics);
   });

@@ -16,7 +16,8 @@ dbm::Lanes narrowest_lanes(const ClockBounds& bounds, const Observation& observa
 } // namespace
 
 struct Abstraction::Common {
-  Common(const product::Product& the_product, const Observation& the_observation, const ClockUses& the_uses, const Refinement& refinement)
+  Common(const product::Product& the_product, const Observation& the_observation, const ClockUses& the_uses,
+         const Refinement& refinement)
       : product{the_product}, observation{the_observation}, uses{the_uses},
         bounds{product.network(), uses, refinement, observation.exact_when_stuck},
         lanes{narrowest_lanes(bounds, observation, refinement.lanes)} {}
@@ -30,7 +31,8 @@ struct Abstraction::Common {
   Heap::Pages shapes{arena};
 };
 
-Abstraction::Abstraction(const product::Product& product, const Observation& observation, const ClockUses& uses, const Refinement& refinement)
+Abstraction::Abstraction(const product::Product& product, const Observation& observation, const ClockUses& uses,
+                         const Refinement& refinement)
     : Abstraction{std::make_shared<Common>(product, observation, uses, refinement)} {}
 
 Abstraction::Abstraction(std::shared_ptr<Common> common)

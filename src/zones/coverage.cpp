@@ -33,7 +33,8 @@ public:
     }
     std::optional<std::vector<DrawnState>>& unseen = locals_[expansion].unseen;
     std::erase_if(unseen ? *unseen : unseen.emplace(states_), [&](const DrawnState& state) {
-      if (!state.active.may_hold(expansion.key) || expansion.abstraction.system.stepper().value(state.active, expansion.key) == 0) {
+      if (!state.active.may_hold(expansion.key) ||
+          expansion.abstraction.system.stepper().value(state.active, expansion.key) == 0) {
         return false;
       }
       const auto lock = search_.lock();

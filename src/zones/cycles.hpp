@@ -23,7 +23,8 @@ struct Lasso {
 class CycleFinder {
 public:
   CycleFinder(Abstraction& abstraction, base::Budget& budget)
-      : abstraction_{abstraction}, budget_{budget}, states_{abstraction}, exhausted_{states_, abstraction, [this] { states_.grow(); }}, pages_{abstraction.arena()}, heap_{pages_} {}
+      : abstraction_{abstraction}, budget_{budget}, states_{abstraction},
+        exhausted_{states_, abstraction, [this] { states_.grow(); }}, pages_{abstraction.arena()}, heap_{pages_} {}
 
   // From a zone of a pending state, through the keys that `allowed` admits. It gives up, for this root, once it has
   // visited `give_up_at` zones in all. Throws TooCoarse and TooNarrow.
@@ -51,9 +52,9 @@ private:
   Abstraction& abstraction_;
   base::Budget& budget_;
   PassedList states_;
-PassedList::Access exhausted_;
-Heap::Pages pages_;
-Heap heap_;
+  PassedList::Access exhausted_;
+  Heap::Pages pages_;
+  Heap heap_;
   std::vector<Node> stack_; // The path's nodes, each followed by its successors that are still to be tried.
   std::unordered_map<StateId, std::vector<std::size_t>> on_path_; // Places in the stack.
   std::uint64_t visited_ = 0;

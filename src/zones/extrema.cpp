@@ -12,9 +12,8 @@ bool is_clock(const model::Expr& measure) {
 class Measurer : public Visitor {
 public:
   Measurer(Context& context, const Measuring& task, Abstraction& abstraction)
-      : context_{context}, task_{task}, 
-        search_{abstraction, {.paths = true, .parallel = true}, context.budget}, locals_{context.budget},
-        goal_{context.product, task.predicate}, best_(task.measures.size()) {
+      : context_{context}, task_{task}, search_{abstraction, {.paths = true, .parallel = true}, context.budget},
+        locals_{context.budget}, goal_{context.product, task.predicate}, best_(task.measures.size()) {
     for (const model::Expr& measure : task.measures) {
       values_.emplace_back(context.product, is_clock(measure) ? model::Expr{} : measure);
     }
@@ -75,10 +74,9 @@ private:
     }
   }
 
-[[nodiscard]] Score past_horizon() const {
+  [[nodiscard]] Score past_horizon() const {
     return task_.supremum ? Score{task_.horizon + 1, false} : Score{-task_.horizon, false};
   }
-  
 
   Score score_of(std::size_t i, GoalTester& tester, const Meeting& meeting, const Expansion& expansion) {
     if (!is_clock(task_.measures[i])) {
@@ -110,7 +108,7 @@ private:
 
   Context& context_;
   const Measuring& task_;
-  
+
   Search search_;
   PerWorker<Local> locals_;
   Goal goal_;

@@ -21,12 +21,14 @@ public:
   class Pages {
   public:
     explicit Pages(base::Arena& arena)
-        : small_{arena, page_granules * granule + 2 * dbm::slack_bytes}, large_{arena, large_per_page * sizeof(std::byte*)} {}
+        : small_{arena, page_granules * granule + 2 * dbm::slack_bytes},
+          large_{arena, large_per_page * sizeof(std::byte*)} {}
     ~Pages();
 
     [[nodiscard]] std::byte* operator[](Handle handle) const {
       const auto bits = static_cast<std::uint32_t>(handle);
-      return dbm::slack_bytes + (is_small(handle) ? small_[bits / page_granules] + bits % page_granules * granule : large(handle));
+      return dbm::slack_bytes +
+             (is_small(handle) ? small_[bits / page_granules] + bits % page_granules * granule : large(handle));
     }
 
   private:

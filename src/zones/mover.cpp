@@ -44,7 +44,7 @@ void Mover::set_source(const dbm::Shape& source) {
 
 void Mover::set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates) {
   transfer_.target = &target;
-workspace_.make_room(target);
+  workspace_.make_room(target);
   bool has_offsets = false;
   for (const product::ClockUpdate& update : updates) {
     const Place& source = places_[base::index(update.source)];

@@ -66,7 +66,8 @@ public:
   [[nodiscard]] std::optional<StateId> find(Key key) const;
 
   [[nodiscard]] Record& record(StateId state) const {
-    return *reinterpret_cast<Record*>(rows_[base::index(state) / page_rows] + base::index(state) % page_rows * row_bytes_);
+    return *reinterpret_cast<Record*>(rows_[base::index(state) / page_rows] +
+                                      base::index(state) % page_rows * row_bytes_);
   }
 
   // These two need every other thread to stand still.
@@ -82,7 +83,9 @@ private:
     std::size_t end = 0;
   };
 
-  [[nodiscard]] product::Word* key_of(StateId state) const { return reinterpret_cast<product::Word*>(&record(state) + 1); }
+  [[nodiscard]] product::Word* key_of(StateId state) const {
+    return reinterpret_cast<product::Word*>(&record(state) + 1);
+  }
   [[nodiscard]] std::size_t page_limit() const { return index_.capacity() / page_rows; }
   [[nodiscard, gnu::always_inline]] product::SlotIndex::Probe probe(Key key, std::uint64_t hash) const {
     return index_.probe(key, hash, [&](StateId state) { return key_of(state); });
@@ -131,7 +134,8 @@ public:
       covered_.resize(std::size_t{2} * record.count);
     }
     const dbm::Bucket bucket{heap_[record.bucket], record.count, stride(shape), shape.signature_bytes()};
-    covered_count_ = abstraction_.mover.kernels().scan(bucket, abstraction_.mover.workspace().signature(), covered_.data());
+    covered_count_ =
+        abstraction_.mover.kernels().scan(bucket, abstraction_.mover.workspace().signature(), covered_.data());
     return covered_count_ == dbm::Kernels::is_covered;
   }
 
@@ -151,7 +155,6 @@ public:
     }
     std::memcpy(heap_[record.bucket] + record.count * bytes, abstraction_.mover.workspace().signature(), bytes);
     this->handle(record, shape, record.count++) = handle;
-    
   }
 
   [[nodiscard]] Handle& handle(const Record& record, const dbm::Shape& shape, std::size_t entry) const {
@@ -179,7 +182,7 @@ private:
   Heap heap_;
   std::vector<std::uint32_t> covered_;
   std::size_t covered_count_ = 0;
-  
+
   bool is_shared_ = false;
 };
 

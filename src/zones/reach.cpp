@@ -88,9 +88,11 @@ private:
       }
     }
     order_cases();
-bool complete = false;
+    bool complete = false;
     with_abstraction(context_.product, observation, [&](Abstraction& abstraction) {
-      Search search{abstraction, {.initial = task_.initial, .order = order_, .paths = true, .parallel = order_ == Order::Adaptive}, context_.budget};
+      Search search{abstraction,
+                    {.initial = task_.initial, .order = order_, .paths = true, .parallel = order_ == Order::Adaptive},
+                    context_.budget};
       PerWorker<GoalTester> testers{context_.budget};
       const base::Override running{context_.running, static_cast<const Search*>(&search)};
       search_ = &search;
@@ -123,7 +125,8 @@ bool complete = false;
     } catch (const model::Fault& fault) {
       const auto lock = search_->lock();
       if (!progress.settled) {
-        settle(item.goal, {Finding::Kind::Faulted, search_->path(expansion.zones.front().node), fault.describe(context_.product.network())});
+        settle(item.goal, {Finding::Kind::Faulted, search_->path(expansion.zones.front().node),
+                           fault.describe(context_.product.network())});
       }
     }
     if (tester.met_stuck_valuations()) {
@@ -192,7 +195,12 @@ bool complete = false;
 } // namespace
 
 void Context::note_fault(const Search& search, const Expansion& expansion) {
-  if (product.layout().fault(expansion.key) != model::FaultKind::None) { const auto lock = search.lock(); if (!fault) { fault = search.path(expansion.zones.front().node); } }
+  if (product.layout().fault(expansion.key) != model::FaultKind::None) {
+    const auto lock = search.lock();
+    if (!fault) {
+      fault = search.path(expansion.zones.front().node);
+    }
+  }
 }
 
 Counts Context::counts_so_far() const {

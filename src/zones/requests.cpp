@@ -51,8 +51,8 @@ class Follower : public Visitor {
 public:
   Follower(Context& context, const Following& task, Abstraction& abstraction)
       : context_{context}, task_{task}, system_{abstraction.system},
-        search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, context.budget}, locals_{context.budget},
-        cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
+        search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, context.budget},
+        locals_{context.budget}, cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
         clock_{observer_clock(context.product.network())}, approximate_{context.product.network().has_stopwatches()} {}
 
   RequestOutcome run() {
@@ -60,12 +60,14 @@ public:
     bool complete = false;
     for (std::uint64_t pause = first_pause; !complete && !decided_; pause *= 4) {
       complete = search_.run(*this, task_.seek_loops_early ? pause : UINT64_MAX);
-      std::optional<StateId> latest; locals_.for_each([&](const Local& local) { latest = latest ? latest : local.latest_pending; });
-if (!complete && !decided_ && latest && outcome_.kind != Kind::ZenoLoop) { seek_loop(*latest, [](Key) { return true; }, cycles_.visited() + first_pause + pause / 32);
+      std::optional<StateId> latest;
+      locals_.for_each([&](const Local& local) { latest = latest ? latest : local.latest_pending; });
+      if (!complete && !decided_ && latest && outcome_.kind != Kind::ZenoLoop) {
+        seek_loop(*latest, [](Key) { return true; }, cycles_.visited() + first_pause + pause / 32);
       }
     }
     context_.is_complete |= complete;
-locals_.for_each([&](const Local& local) { gather(local); });
+    locals_.for_each([&](const Local& local) { gather(local); });
     if (!decided_) {
       conclude();
     }
@@ -142,7 +144,11 @@ private:
     return false;
   }
 
-  void decide_if_real(Kind kind, product::Path path, bool needs_replay) { if (decided_) { return; } if (needs_replay && !replays(path)) {
+  void decide_if_real(Kind kind, product::Path path, bool needs_replay) {
+    if (decided_) {
+      return;
+    }
+    if (needs_replay && !replays(path)) {
       unconfirmed_ = unconfirmed_ || approximate_;
       return;
     }
@@ -160,16 +166,23 @@ private:
   void measure(Local& local, const Expansion& expansion) {
     const product::Ticks horizon = *task_.request.horizon;
     Mover& mover = expansion.abstraction.mover;
-mover.set_guard({});
+    mover.set_guard({});
     for (const ZoneRef& zone : expansion.zones) {
       const dbm::Bound age = mover.ceiling(zone.zone, clock_);
-      if (age > dbm::Bound{horizon, task_.late_at_horizon} ) { const auto lock = search_.lock(); decide_if_real(Kind::Late, path_past(zone.node, horizon, !task_.late_at_horizon), approximate_);
-      } else if (age > local.longest) { local.longest = age; local.oldest = {expansion.state, zone.node};
+      if (age > dbm::Bound{horizon, task_.late_at_horizon}) {
+        const auto lock = search_.lock();
+        decide_if_real(Kind::Late, path_past(zone.node, horizon, !task_.late_at_horizon), approximate_);
+      } else if (age > local.longest) {
+        local.longest = age;
+        local.oldest = {expansion.state, zone.node};
       }
     }
   }
 
-  void seek_deadlock(GoalTester& tester, const Expansion& expansion) { tester.begin(expansion); for (const Meeting& meeting : tester.meetings(stuck_)) { const auto lock = search_.lock();
+  void seek_deadlock(GoalTester& tester, const Expansion& expansion) {
+    tester.begin(expansion);
+    for (const Meeting& meeting : tester.meetings(stuck_)) {
+      const auto lock = search_.lock();
       if (decided_ || failed_replays_ >= max_failed_replays) {
         break;
       }
@@ -178,7 +191,9 @@ mover.set_guard({});
       path.ending = product::Ending::Deadlock;
       decide_if_real(Kind::Unanswered, std::move(path), true);
     }
-    if (tester.met_stuck_valuations()) { may_be_stuck_ = true; }
+    if (tester.met_stuck_valuations()) {
+      may_be_stuck_ = true;
+    }
   }
 
   void seek_loop(StateId state, const std::function<bool(Key)>& allowed, std::uint64_t give_up_at) {
@@ -211,8 +226,13 @@ mover.set_guard({});
   // What a smaller zone can do, the one that covers it can, so the stored zones are all the roots needed.
   void seek_loops_everywhere() {
     std::deque<Arc> arcs;
-locals_.for_each([&](Local& local) { if (arcs.empty()) { arcs.swap(local.arcs); } arcs.insert(arcs.end(), local.arcs.begin(), local.arcs.end()); });
-const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs);
+    locals_.for_each([&](Local& local) {
+      if (arcs.empty()) {
+        arcs.swap(local.arcs);
+      }
+      arcs.insert(arcs.end(), local.arcs.begin(), local.arcs.end());
+    });
+    const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs);
     const auto allowed = [&](Key key) {
       const std::optional<StateId> state = search_.keys().find(key);
       return state && may_loop[base::index(*state)];
@@ -266,7 +286,7 @@ const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs);
 
   Context& context_;
   const Following& task_;
-  
+
   System& system_;
   Search search_;
   PerWorker<Local> locals_;
@@ -275,7 +295,7 @@ const std::vector<bool> may_loop = reaching_cycles(search_.keys().size(), arcs);
   model::ClockId clock_;
   bool approximate_;
   RequestOutcome outcome_;
-  
+
   std::pair<StateId, NodeId> oldest_;
   std::uint64_t failed_replays_ = 0;
   std::atomic<bool> decided_ = false;

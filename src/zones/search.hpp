@@ -28,7 +28,9 @@ public:
   [[nodiscard]] Counts counts() const { return graph_.scheduler.counts(); }
   [[nodiscard]] bool is_breadth_first() const { return graph_.options.order == Order::BreadthFirst; }
   [[nodiscard]] const PassedList& keys() const { return graph_.passed; }
-  [[nodiscard]] const dbm::Shape& shape(StateId state) const { return abstraction_.shapes[graph_.passed.record(state).shape]; }
+  [[nodiscard]] const dbm::Shape& shape(StateId state) const {
+    return abstraction_.shapes[graph_.passed.record(state).shape];
+  }
   // The zones that no other covers, if they are kept. They last until the search runs on.
   [[nodiscard]] std::vector<ZoneRef> stored_zones(StateId state) const { return workers_.front().stored_zones(state); }
 

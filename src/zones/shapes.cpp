@@ -113,7 +113,7 @@ Handle Shapes::make(Key key) {
     if (is_new) {
       const Handle shape = heap_.allocate(words.size_bytes());
       std::memcpy(heap_[shape], words.data(), words.size_bytes());
-      
+
       by_hash_.push_back(shape);
       return shape;
     }

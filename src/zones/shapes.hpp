@@ -16,7 +16,7 @@ class Shapes {
 public:
   Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, Heap::Pages& pages);
 
-  // Throws TooCoarse. 
+  // Throws TooCoarse.
   [[nodiscard]] Handle find(Key key);
   [[nodiscard]] const dbm::Shape& operator[](Handle shape) const {
     return *reinterpret_cast<const dbm::Shape*>(heap_[shape]);
@@ -34,7 +34,7 @@ private:
 
   System& system_;
   dbm::Lanes lanes_;
-  
+
   Heap heap_;
   product::StateTable hashes_{1}; // Of the shapes' bytes.
   base::PagedArray<Handle> by_hash_;

@@ -104,7 +104,7 @@ void System::find_live_differences(product::State state) {
 }
 
 bool System::is_trigger(product::State state) {
-  return request_->trigger && stepper_.value(*request_->trigger, state) != 0;
+  return request_->trigger && stepper_.value(*request_->trigger, state) != 0 && !product_.is_transient(state);
 }
 
 bool System::becomes_pending(bool was_pending, product::State state) {

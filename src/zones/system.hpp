@@ -46,6 +46,9 @@ public:
     const std::span<const product::Step> plain = stepper_.steps(state_of(key));
     return is_plain_ ? plain : refine(key, plain);
   }
+  // The same for steps of the key's state that another engine has found. origin() says which each comes from.
+  [[nodiscard]] std::span<const product::Step> refine(Key key, std::span<const product::Step> plain);
+  [[nodiscard]] std::size_t origin(std::size_t refined) const { return origins_[refined]; }
   // Takes the key along one of its steps, and appends the moves of that step and then a Wait. A request starts with a
   // Restart of the observer's clock.
   void advance(std::vector<product::Word>& key, std::size_t step, std::vector<product::Move>& moves);
@@ -73,7 +76,6 @@ private:
   void for_each_need(product::State state, Visitor visitor) const;
   void find_live_differences(product::State state);
   [[nodiscard]] bool becomes_pending(bool was_pending, product::State state);
-  [[nodiscard]] std::span<const product::Step> refine(Key key, std::span<const product::Step> plain);
   void split(Key source, product::Step step, std::size_t next_live, std::size_t origin);
 
   const product::Product& product_;

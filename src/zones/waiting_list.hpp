@@ -18,10 +18,13 @@ enum class Order : std::uint8_t { Adaptive, BreadthFirst };
 
 class WaitingList {
 public:
-struct Entry { product::StateId state{}; std::uint32_t rank = 0; };
-static constexpr std::uint32_t front = UINT32_MAX; // As a rank.
+  struct Entry {
+    product::StateId state{};
+    std::uint32_t rank = 0;
+  };
+  static constexpr std::uint32_t front = UINT32_MAX; // As a rank.
 
-WaitingList(const product::Product& product, Order order);
+  WaitingList(const product::Product& product, Order order);
 
   // These two may be called while another thread changes the list.
   [[nodiscard]] std::uint32_t rank(Key key) const {
@@ -62,11 +65,11 @@ private:
 
   std::vector<Ranking> rankings_; // None in breadth-first order.
   std::atomic<Way> way_ = Way::Sweep;
-alignas(64) std::deque<product::StateId> front_;
+  alignas(64) std::deque<product::StateId> front_;
   std::vector<std::deque<product::StateId>> by_rank_;
   std::size_t rank_ = 0; // Where pop() looks first.
   std::size_t ranked_ = 0;
-  
+
   std::uint64_t window_end_ = 0;
   std::uint64_t visited_before_ = 0;
   std::uint64_t wasted_before_ = 0;

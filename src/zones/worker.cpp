@@ -9,9 +9,11 @@
 
 namespace zones {
 
-Worker::Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base::Budget budget, std::function<void()> make_room)
+Worker::Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base::Budget budget,
+               std::function<void()> make_room)
     : graph_{graph}, options_{graph.options}, abstraction_{abstraction}, number_{number}, budget_{std::move(budget)},
-      passed_{graph.passed, abstraction, std::move(make_room)}, hand_{graph.scheduler.add_hand()}, zones_{graph.zones} {}
+      passed_{graph.passed, abstraction, std::move(make_room)}, hand_{graph.scheduler.add_hand()}, zones_{graph.zones} {
+}
 
 void Worker::add_initial_state(std::size_t initial) {
   const std::vector<product::Word> key = abstraction_.system.initial_key(initial);
@@ -84,7 +86,8 @@ inline void Worker::take_waiting_zones(const Record& record, const dbm::Shape& s
 inline void Worker::put_back_batch(Record& record, const dbm::Shape& shape, bool keep) {
   if (keep) {
     const RecordLock lock = passed_.lock(record);
-    std::erase_if(batch_handles_, [&](Handle zone) { return std::exchange(header(zone).stage, Stage::Kept) != Stage::Evicted; });
+    std::erase_if(batch_handles_,
+                  [&](Handle zone) { return std::exchange(header(zone).stage, Stage::Kept) != Stage::Evicted; });
   }
   for (const Handle zone : batch_handles_) {
     zones_.release(zone, sizeof(Header) + shape.zone_bytes());

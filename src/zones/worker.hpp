@@ -45,7 +45,8 @@ struct Graph {
 
 class alignas(64) Worker {
 public:
-  Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base::Budget budget, std::function<void()> make_room);
+  Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base::Budget budget,
+         std::function<void()> make_room);
 
   [[nodiscard]] Scheduler::Hand& hand() { return hand_; }
   void set_shared(bool is_shared) { passed_.set_shared(is_shared); }
@@ -85,7 +86,7 @@ private:
   PassedList::Access passed_;
   Scheduler::Hand& hand_;
   Heap zones_;
-  std::uint32_t next_node_ = 0; 
+  std::uint32_t next_node_ = 0;
   std::uint32_t nodes_end_ = 0;
   std::vector<ZoneRef> batch_;
   std::vector<Handle> batch_handles_;

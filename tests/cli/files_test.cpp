@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/output_file.hpp"
-#include "cli/memory.hpp"
+#include "cli/resources.hpp"
 #include "support/catch.hpp"
 
 namespace {

@@ -44,7 +44,11 @@ struct Transfer {
 class Workspace {
 public:
   // Must have been called with a shape before it is a target. All shapes have the same lanes.
-  void make_room(const Shape& shape) { if (shape.rows > rows_ || shape.columns > columns_) [[unlikely]] { enlarge(shape); } }
+  void make_room(const Shape& shape) {
+    if (shape.rows > rows_ || shape.columns > columns_) [[unlikely]] {
+      enlarge(shape);
+    }
+  }
 
   [[nodiscard]] std::byte* zone() { return zone_; }
   [[nodiscard]] std::byte* signature() { return signature_; }
@@ -55,11 +59,11 @@ public:
 private:
   void enlarge(const Shape& shape);
 
-std::vector<std::byte> bytes_;
-std::uint16_t rows_ = 0;
-std::uint16_t columns_ = 0;
+  std::vector<std::byte> bytes_;
+  std::uint16_t rows_ = 0;
+  std::uint16_t columns_ = 0;
   std::size_t row_bytes_ = 0;
-  
+
   std::byte* temporaries_ = nullptr;
   std::byte* zone_ = nullptr;
   std::byte* signature_ = nullptr;

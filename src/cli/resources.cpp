@@ -1,9 +1,12 @@
-#include "cli/memory.hpp"
+#include "cli/resources.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <string>
+#include <thread>
 #include <vector>
+
+#include <sched.h>
 
 namespace cli {
 namespace {
@@ -42,6 +45,19 @@ std::optional<std::uint64_t> usable_memory(const fs::path& root) {
     }
   }
   return limits.empty() ? std::nullopt : std::optional{std::ranges::min(limits) / 10 * 9};
+}
+
+std::size_t usable_cores(const fs::path& root) {
+  cpu_set_t allowed;
+  std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                          ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+                          : std::thread::hardware_concurrency();
+  // A container sees its own group at the root. "max" reads as no number.
+  if (std::size_t quota = 0, period = 0;
+      std::ifstream{root / "sys/fs/cgroup/cpu.max"} >> quota >> period && period > 0) {
+    cores = std::min(cores, (quota + period - 1) / period);
+  }
+  return std::max<std::size_t>(cores, 1);
 }
 
 } // namespace cli

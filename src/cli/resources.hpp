@@ -11,4 +11,7 @@ namespace cli {
 // `root` holds proc/ and sys/.
 [[nodiscard]] std::optional<std::uint64_t> usable_memory(const std::filesystem::path& root = "/");
 
+// The cores that the machine or container lets this process use.
+[[nodiscard]] std::size_t usable_cores(const std::filesystem::path& root = "/");
+
 } // namespace cli

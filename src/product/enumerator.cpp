@@ -2,17 +2,49 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "product/constraints.hpp"
+#include "syntax/diagnostic.hpp"
 
 namespace product {
 
 using model::LocationKind;
 
-void set_selects(const model::Network& network, const CompiledEdge& edge, std::uint32_t choice, Frame& frame) {
-  for (const model::VariableId slot : edge.edge->selects) {
-    const model::Variable& variable = network.variables[slot];
+const Pick* Enumerator::pick_of(const CompiledEdge& edge) const {
+  const auto pick = std::ranges::find(picks_, edge.process, &Pick::process);
+  const bool fits = pick != picks_.end() && pick->edge == edge.id && pick->selects.size() == edge.edge->selects.size();
+  return fits ? &*pick : nullptr;
+}
+
+// An edge that is not picked matters only as a reason why an optional partner may not stay out.
+std::uint32_t Enumerator::choices(const CompiledEdge& edge) const {
+  if (const Pick* pick = pick_of(edge)) {
+    const auto is_in_range = [&](model::VariableId slot, std::int64_t value) {
+      return value >= product_.network().variables[slot].min && value <= product_.network().variables[slot].max;
+    };
+    return std::ranges::equal(edge.edge->selects, pick->selects, is_in_range) ? 1 : 0;
+  }
+  if (!picks_.empty() &&
+      (!tables_.has_optional_partners || std::ranges::count(picks_, edge.process, &Pick::process) > 0)) {
+    return 0;
+  }
+  if (edge.choices == 0) {
+    throw base::Unsupported{
+        syntax::Diagnostic{edge.edge->where, "an edge chooses among more than 2^24 values"}.to_string()};
+  }
+  return edge.choices;
+}
+
+void Enumerator::set_selects(const CompiledEdge& edge, std::uint32_t choice) {
+  const Pick* pick = pick_of(edge);
+  for (std::size_t i = 0; const model::VariableId slot : edge.edge->selects) {
+    if (pick != nullptr) {
+      frame_.scratch[base::index(slot)] = pick->selects[i++];
+      continue;
+    }
+    const model::Variable& variable = product_.network().variables[slot];
     const auto count = static_cast<std::uint32_t>(variable.max - variable.min + 1);
-    frame.scratch[base::index(slot)] = variable.min + choice % count;
+    frame_.scratch[base::index(slot)] = variable.min + choice % count;
     choice /= count;
   }
 }
@@ -118,9 +150,9 @@ inline void Enumerator::add_offers(EdgeList edges) {
 }
 
 void Enumerator::add_varied_offers(const CompiledEdge& edge) {
-  for (std::uint32_t choice = 0; choice < edge.choices; ++choice) {
+  for (std::uint32_t choice = 0, count = choices(edge); choice < count; ++choice) {
     frame_.rounds = 0;
-    set_selects(product_.network(), edge, choice, frame_);
+    set_selects(edge, choice);
     const bool fixed = edge.guard.is_fixed();
     if (!fixed) {
       edge.guard.evaluate(frame_, false, pieces_);

@@ -24,8 +24,6 @@ struct Link {
   int priority = 0;
 };
 
-void set_selects(const model::Network& network, const CompiledEdge& edge, std::uint32_t choice, Frame& frame);
-
 // The most restrictive kind among the state's locations, if that is Committed or Transient; else Ordinary.
 [[nodiscard]] inline model::LocationKind commitment(const Tables& tables, const Word* state) {
   auto kind = model::LocationKind::Urgent;
@@ -45,7 +43,13 @@ public:
   [[nodiscard]] bool has_urgent_sync(Word* state);
   void clear();
 
+  // Until the next call, the edges of `picks` offer only those values. The links found may hold others too.
+  void set_picks(std::span<const Pick> picks) { picks_ = picks; }
+  void set_selects(const CompiledEdge& edge, std::uint32_t choice);
+
 private:
+  [[nodiscard]] const Pick* pick_of(const CompiledEdge& edge) const;
+  [[nodiscard]] std::uint32_t choices(const CompiledEdge& edge) const;
   void add_lone(EdgeList edges);
   void add_committed_syncs(const CompiledProcess& process);
   void add_sync(const CompiledSync& sync);
@@ -61,6 +65,7 @@ private:
   const Tables& tables_;
   Frame& frame_;
   Word* state_ = nullptr;
+  std::span<const Pick> picks_;
   model::LocationKind commitment_{};
   std::vector<Link>* links_ = nullptr;
   std::vector<Link> urgent_links_;

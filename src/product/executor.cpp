@@ -38,8 +38,12 @@ Executor::Executor(const Product& product)
     : product_{product}, tables_{product.tables()}, frame_{make_frame(product.network())}, enumerator_{product, frame_},
       timing_{product} {}
 
-std::span<const Step> Executor::steps(State source) {
+std::span<const Step> Executor::steps(State source, std::span<const Pick> picks) {
+  if (!picks.empty() && tables_.has_priorities) {
+    throw base::Unsupported{"a step is told by its picks, but the model has priorities"};
+  }
   source_ = source;
+  picks_ = picks;
   steps_.clear();
   ranks_.clear();
   links_.clear();
@@ -54,8 +58,8 @@ std::span<const Step> Executor::steps(State source) {
   if (product_.layout().fault(source) != model::FaultKind::None) {
     return {};
   }
-  enumerator_.find(readable(source), links_);
   const Step start{.target = source};
+  find_links(start, links_);
   for (const Link& link : links_) {
     fire(start, link, no_parent);
     if (!pending_.empty()) {
@@ -68,10 +72,38 @@ std::span<const Step> Executor::steps(State source) {
   if (tables_.has_priorities) {
     apply_priorities();
   }
+  if (!picks.empty()) {
+    std::erase_if(steps_, [&](const Step& step) { return step.firings.size() != picks.size(); });
+  }
   return steps_;
 }
 
+// Those of one link.
+std::span<const Pick> Executor::next_picks(const Step& before) const {
+  const std::span<const Pick> rest = picks_.subspan(std::min(before.firings.size(), picks_.size()));
+  return rest.empty() ? rest : std::span{rest.begin(), std::ranges::find(rest.subspan(1), false, &Pick::joins)};
+}
+
+inline void Executor::find_links(const Step& before, std::vector<Link>& links) {
+  const std::span<const Pick> picks = next_picks(before);
+  enumerator_.set_picks(picks);
+  if (picks_.empty() || !picks.empty()) {
+    enumerator_.find(readable(before.target), links);
+  }
+  if (!picks.empty()) [[unlikely]] {
+    std::erase_if(links, [&](const Link& link) {
+      auto joined = link.offers | std::views::filter([](const Offer& offer) { return offer.edge != nullptr; });
+      return !std::ranges::equal(joined, picks, [](const Offer& offer, const Pick& pick) {
+        return offer.edge->process == pick.process && offer.edge->id == pick.edge;
+      });
+    });
+  }
+}
+
 void Executor::fire(const Step& before, const Link& link, std::size_t parent) {
+  if (!picks_.empty()) [[unlikely]] {
+    enumerator_.set_picks(next_picks(before));
+  }
   Step step = before;
   if (!join_guards(link, step)) {
     return;
@@ -152,7 +184,7 @@ inline void Executor::run_updates(const Link& link, Word* target, Step& step) {
     }
     if (edge->update != nullptr) {
       if (!edge->is_simple) {
-        set_selects(product_.network(), *edge, offer.choice, frame_);
+        enumerator_.set_selects(*edge, offer.choice);
       }
       frame_.rounds = 0;
       (*edge->update)(frame_);
@@ -217,7 +249,7 @@ void Executor::follow_chains() {
     }
     expanded_.push_back(partial);
     chain_links_.clear();
-    enumerator_.find(readable(partial.step.target), chain_links_);
+    find_links(partial.step, chain_links_);
     for (const Link& link : chain_links_) {
       fire(partial.step, link, expanded_.size() - 1);
     }

@@ -14,7 +14,7 @@ class Executor {
 public:
   explicit Executor(const Product& product);
 
-  [[nodiscard]] std::span<const Step> steps(State source);
+  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks = {});
 
 private:
   // A step in the making, which has reached a transient state.
@@ -24,6 +24,8 @@ private:
   };
   using Rank = std::pair<int, int>;
 
+  void find_links(const Step& before, std::vector<Link>& links);
+  [[nodiscard]] std::span<const Pick> next_picks(const Step& before) const;
   void fire(const Step& before, const Link& link, std::size_t parent);
   [[nodiscard]] bool join_guards(const Link& link, Step& step);
   void run_updates(const Link& link, Word* target, Step& step);
@@ -41,6 +43,7 @@ private:
   Enumerator enumerator_;
   TimingReader timing_;
   State source_;
+  std::span<const Pick> picks_;
   std::vector<Link> links_;
   std::vector<Link> chain_links_;
   std::vector<Partial> pending_;

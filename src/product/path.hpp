@@ -14,6 +14,7 @@ namespace product {
 // Take the step with this index in Stepper::steps(), without waiting first.
 struct Take {
   std::uint32_t step = 0;
+  std::vector<Pick> picks; // Passed to Stepper::steps().
 };
 
 // Wait for as long as needed: perhaps not at all, and not at all in an urgent state.

@@ -127,6 +127,10 @@ std::span<const Step> Stepper::steps(State source) {
   return scratch_->executor.steps(source);
 }
 
+std::span<const Step> Stepper::steps(State source, std::span<const Pick> picks) {
+  return scratch_->executor.steps(source, picks);
+}
+
 const Timing& Stepper::timing(State state) {
   return scratch_->timing.read(state);
 }

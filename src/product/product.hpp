@@ -79,6 +79,10 @@ public:
   // In a fixed order that depends on the network alone, so an index into it names a step.
   // The data part of each target's invariant holds. `source` must not point into an earlier result.
   [[nodiscard]] std::span<const Step> steps(State source);
+  // Only those that fire just the picks, at a cost that does not depend on what else the selects could be; with no
+  // picks, all. Their Firing::choice means nothing. Requires Options::tell.
+  // Throws base::Unsupported if the network has priorities, which need the other steps.
+  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks);
 
   // Lasts until the next call, which does not disturb the last result of steps().
   // Requires an initial state or the target of a step. Throws base::Unsupported if the invariant is not convex.

@@ -50,6 +50,16 @@ struct Firing {
   friend bool operator==(const Firing&, const Firing&) = default;
 };
 
+// A firing told by its values, for steps that are too many to number.
+struct Pick {
+  model::ProcessId process{};
+  model::EdgeId edge{};
+  std::vector<std::int64_t> selects;
+  bool joins = false;
+
+  friend bool operator==(const Pick&, const Pick&) = default;
+};
+
 struct EmittedNote {
   model::NoteId note{};
   std::vector<std::int64_t> arguments;

@@ -4,11 +4,9 @@
 #include <map>
 #include <utility>
 
-#include "base/errors.hpp"
 #include "model/accesses.hpp"
 #include "model/ranges.hpp"
 #include "product/constraints.hpp"
-#include "syntax/diagnostic.hpp"
 
 namespace product {
 namespace {
@@ -126,11 +124,8 @@ private:
     for (const model::VariableId slot : edge.selects) {
       const Word last =
           static_cast<Word>(network_.variables[slot].max) - static_cast<Word>(network_.variables[slot].min);
-      if (last >= max_choices || compiled.choices * (last + 1) > max_choices) {
-        throw base::Unsupported{
-            syntax::Diagnostic{edge.where, "an edge chooses among more than 2^24 values"}.to_string()};
-      }
-      compiled.choices *= static_cast<std::uint32_t>(last + 1);
+      const bool too_many = last >= max_choices || compiled.choices * (last + 1) > max_choices;
+      compiled.choices *= too_many ? 0 : static_cast<std::uint32_t>(last + 1);
     }
     compiled.is_simple = edge.selects.empty() && compiled.guard.is_fixed() && compiled.channel == nullptr;
     return compiled;
@@ -209,6 +204,7 @@ private:
       tables_.urgent_syncs.push_back(&compiled);
     }
     tables_.has_priorities = tables_.has_priorities || sync.priority != 0;
+    tables_.has_optional_partners = tables_.has_optional_partners || required.size() < sync.partners.size();
   }
 
   static Word location_bits(const std::vector<EdgeList>& lists) {

@@ -18,8 +18,8 @@ struct CompiledEdge {
   bool update_assigns_clocks = false;
   const Code* channel = nullptr;
   std::int64_t fixed_channel = 0; // If `channel` is null.
-  std::uint32_t choices = 1;
-  bool is_simple = false; // No select, and a fixed guard and channel.
+  std::uint32_t choices = 1;      // 0 if they are too many to list.
+  bool is_simple = false;         // No select, and a fixed guard and channel.
   model::LocationKind source_kind{};
   model::LocationKind target_kind{};
   int priority = 0;
@@ -89,6 +89,7 @@ struct Tables {
   const Code* urgency = nullptr;
   std::vector<std::pair<model::ClockId, const Code*>> stopwatches;
   bool has_priorities = false;
+  bool has_optional_partners = false;
 
   // What the spans above point into.
   std::deque<std::vector<CompiledEdge>> edge_store;

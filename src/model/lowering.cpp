@@ -661,7 +661,11 @@ Expr Lowering::assignment(const Term& target, const Term& source, const Ast& tar
   if (has_clocks(target)) {
     return Operators{*this}.assign_clock(target, source, target_ast, source_ast);
   }
-  return store(*target.value, Operators::integer(source, source_ast), target_ast.where);
+  const Expr given = Operators::integer(source, source_ast);
+  if (contains(given, Op::AssignClock)) {
+    throw misuse(source_ast, "assigns a clock, and has no integer value");
+  }
+  return store(*target.value, given, target_ast.where);
 }
 
 InputError unknown_name(const Position& where, std::string_view what, std::string_view name,

@@ -12,7 +12,8 @@ bool ends_line(std::string_view gap) {
       return true;
     }
     if (gap[at] == '\\') {
-      at = gap.find('\n', at);
+      at = gap.find_first_of("\r\n", at);
+      at += at != std::string_view::npos && gap.substr(at, 2) == "\r\n" ? 1 : 0;
     } else if (gap.substr(at, 2) == "/*") {
       at = gap.find("*/", at + 2) + 1;
     }

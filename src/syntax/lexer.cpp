@@ -120,11 +120,11 @@ private:
       return 1;
     }
     if (c == '\\') { // A continued line.
-      const std::size_t end = rest().find_first_not_of(" \t\r", 1);
-      return end == std::string_view::npos || ahead(end) == '\n' ? 1 : 0;
+      const std::size_t end = rest().find_first_not_of(" \t", 1);
+      return end == std::string_view::npos || ahead(end) == '\n' || ahead(end) == '\r' ? 1 : 0;
     }
     if (c == '/' && !dialect_.tchecker && ahead(1) == '/') {
-      return std::min(rest().find('\n'), rest().size());
+      return std::min(rest().find_first_of("\r\n"), rest().size());
     }
     if (c == '/' && !dialect_.tchecker && ahead(1) == '*') {
       const std::size_t end = rest().find("*/", 2);

@@ -52,13 +52,14 @@ SourcePtr read_source(const std::filesystem::path& path) {
 }
 
 int Position::line() const {
-  return 1 + static_cast<int>(std::ranges::count(text_before(*this), '\n'));
+  const std::string_view before = text_before(*this);
+  return 1 + static_cast<int>(std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r')));
 }
 
 int Position::column() const {
   const std::string_view before = text_before(*this);
   const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
-  return 1 + static_cast<int>(std::ranges::count_if(before.substr(before.rfind('\n') + 1), starts_character));
+  return 1 + static_cast<int>(std::ranges::count_if(before.substr(before.find_last_of("\r\n") + 1), starts_character));
 }
 
 std::string Position::to_string() const {

@@ -88,9 +88,9 @@ std::string referent(std::string_view name) {
   const bool is_hex = name.starts_with("#x");
   const std::string_view digits = name.substr(is_hex ? 2 : 1);
   std::uint32_t code = 0;
-  const char* end = digits.data() + digits.size();
   constexpr std::uint32_t last_code = 0x10FFFF;
-  if (std::from_chars(digits.data(), end, code, is_hex ? 16 : 10).ptr != end || code > last_code) {
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hex ? 16 : 10).ptr;
+  if (end != digits.data() + digits.size() || code > last_code) {
     return {};
   }
   return pugi::as_utf8(std::wstring(1, static_cast<wchar_t>(code)));

@@ -135,6 +135,9 @@ TEST_CASE_METHOD(Model, "query files") {
       "f",
       "\xEF\xBB\xBF// it's\r\n/* a\r\nb */\r\nno-crash 2: AG /* c */ A \\\r\n || E // d\r\n\r\n# e\nEF (\nsup: n"));
   REQUIRE(texts.size() == 3);
+  const auto old_mac = query::split_query_file(syntax::make_source("f", "// a\rAG \\\rA\r// b\r EF E"));
+  REQUIRE(old_mac.size() == 2);
+  CHECK(old_mac[1].where.to_string() == "f:5:2");
   const Query first = query::parse_query(texts[0], *specification.vocabulary);
   CHECK(first.name == "no-crash 2");
   CHECK(first.text == "AG A || E");

@@ -124,6 +124,7 @@ private:
       const Instance& caller = system_[call.caller];
       const std::string& operation = (*callee.signals)[call.operation].name;
       std::vector<Expr> is_queued;
+      is_queued.reserve(callee.queue.slots());
       ++number;
       for (std::uint32_t i = 0; i < callee.queue.slots(); ++i) {
         is_queued.push_back(equals(callee.queue.call(constant(i)), number));

@@ -58,6 +58,18 @@ private:
   std::string_view rest_;
 };
 
+Json cue_json(const Script::Cue& cue) {
+  Json object{{"time", cue.time}};
+  if (cue.take) {
+    object["step"] = cue.take->step;
+    for (const product::Pick& pick : cue.take->picks) {
+      object["picks"].push_back(
+          {{"process", pick.process}, {"edge", pick.edge}, {"selects", pick.selects}, {"joins", pick.joins}});
+    }
+  }
+  return object;
+}
+
 Json claim_json(const Claim& claim) {
   Json object{{"name", claim.name}, {"formula", claim.formula}, {"verdict", claim.holds ? "holds" : "fails"}};
   if (claim.cover) {
@@ -66,7 +78,7 @@ Json claim_json(const Claim& claim) {
   for (const Script& run : claim.runs) {
     Json steps = Json::array();
     for (const Script::Cue& cue : run.cues) {
-      steps.push_back(cue.step ? Json{{"time", cue.time}, {"step", *cue.step}} : Json{{"time", cue.time}});
+      steps.push_back(cue_json(cue));
     }
     object["runs"].push_back({{"initial", run.initial}, {"steps", std::move(steps)}, {"end", run.end}});
     if (run.loop_start) {
@@ -111,6 +123,20 @@ std::optional<std::uint32_t> index_if_any(const nlohmann::json& object, const ch
   return object.contains(key) ? std::optional{index_at(object, key)} : std::nullopt;
 }
 
+Script::Cue read_cue(nlohmann::json& object) {
+  Script::Cue cue{take_text(object.at("time"))};
+  if (object.contains("step")) {
+    cue.take = {index_at(object, "step")};
+  }
+  if (cue.take && object.contains("picks")) {
+    for (const nlohmann::json& pick : array_at(object, "picks")) {
+      cue.take->picks.push_back({model::ProcessId{index_at(pick, "process")}, model::EdgeId{index_at(pick, "edge")},
+                                 pick.at("selects").get<std::vector<std::int64_t>>(), pick.at("joins").get<bool>()});
+    }
+  }
+  return cue;
+}
+
 Claim read_claim(nlohmann::json& object) {
   const std::string verdict = take_text(object.at("verdict"));
   if (verdict != "holds" && verdict != "fails") {
@@ -126,7 +152,7 @@ Claim read_claim(nlohmann::json& object) {
                                                     .end = take_text(run.at("end")),
                                                     .loop_start = index_if_any(run, "loop_start")});
     for (nlohmann::json& step : array_at(run, "steps")) {
-      script.cues.push_back({take_text(step.at("time")), index_if_any(step, "step")});
+      script.cues.push_back(read_cue(step));
     }
   }
   return claim;

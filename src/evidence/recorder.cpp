@@ -16,9 +16,9 @@ Recorder::Recorder(const product::Product& product, std::size_t initial)
   }
 }
 
-void Recorder::take(std::uint32_t step) {
-  Choice taken = run_.take(step);
-  trace_.script.cues.push_back({run_.now().to_string(), step});
+void Recorder::take(const product::Take& move) {
+  Choice taken = run_.take(move);
+  trace_.script.cues.push_back({run_.now().to_string(), move});
   if (trace_.moments.empty()) {
     taken.firings.clear();
   }

@@ -17,7 +17,7 @@ public:
   // The values in which a state differs from the last moment; all of them if asked, or if there is no moment yet.
   [[nodiscard]] std::vector<Change> changes_to(product::State state, bool all = false) const;
 
-  void take(std::uint32_t step);
+  void take(const product::Take& move);
   void mark(std::string text);
   // The run so far. It shows a last delay, unless it goes on in a loop.
   [[nodiscard]] Trace trace(product::Ending ending);

@@ -13,6 +13,17 @@ using model::VariableId;
 
 namespace {
 
+bool is_valid(const product::Pick& pick, const model::Network& network) {
+  if (base::index(pick.process) >= network.processes.size() ||
+      base::index(pick.edge) >= network.processes[pick.process].edges.size()) {
+    return false;
+  }
+  return std::ranges::equal(pick.selects, network.processes[pick.process].edges[pick.edge].selects,
+                            [&](std::int64_t value, VariableId slot) {
+                              return value >= network.variables[slot].min && value <= network.variables[slot].max;
+                            });
+}
+
 Choice choice_of(const product::Step& step, std::uint32_t index, Window times) {
   return {index,
           std::move(times),
@@ -64,8 +75,8 @@ Run::Run(const product::Product& product, std::size_t initial)
 Run::Run(const product::Product& product, const Script& script) : Run{product, script.initial} {
   for (const Script::Cue& cue : script.cues) {
     wait_until(cue.time);
-    if (cue.step) {
-      take(*cue.step);
+    if (cue.take) {
+      take(*cue.take);
     }
   }
   wait_until(script.end);
@@ -197,8 +208,12 @@ void Run::wait_until(const Numeral& time) {
   wait_until(*parsed);
 }
 
-Choice Run::take(std::uint32_t step) {
-  const std::span<const product::Step> steps = stepper_.steps(state_);
+Choice Run::take(const product::Take& move) {
+  const std::uint32_t step = move.step;
+  if (!std::ranges::all_of(move.picks, [&](const product::Pick& pick) { return is_valid(pick, product_.network()); })) {
+    throw NotARun{fmt::format("the model has no such edge or selected value at time {}", now_.to_string())};
+  }
+  const std::span<const product::Step> steps = stepper_.steps(state_, move.picks);
   if (step >= steps.size()) {
     throw NotARun{fmt::format("there is no step {} at time {}", step, now_.to_string())};
   }
@@ -210,7 +225,7 @@ Choice Run::take(std::uint32_t step) {
   if (chosen.fault != nullptr) {
     fault_ = chosen.fault->describe(product_.network());
   } else {
-    check_guards(chosen.firings);
+    check_guards(chosen.firings, move.picks);
   }
 
   std::vector<Exact> values;
@@ -239,7 +254,7 @@ void Run::enter(product::State state) {
 }
 
 // Later links of a chain read states that only the product sees; their guards are part of the step's.
-void Run::check_guards(std::span<const product::Firing> firings) {
+void Run::check_guards(std::span<const product::Firing> firings, std::span<const product::Pick> picks) {
   const model::Network& network = product_.network();
   for (const product::Firing& firing : firings) {
     if (&firing != firings.data() && !firing.joins) {
@@ -247,7 +262,12 @@ void Run::check_guards(std::span<const product::Firing> firings) {
     }
     const model::Edge& edge = network.processes[firing.process].edges[firing.edge];
     std::int64_t choice = firing.choice;
-    for (const VariableId slot : edge.selects) {
+    for (std::size_t i = 0; i < edge.selects.size(); ++i) {
+      const VariableId slot = edge.selects[i];
+      if (!picks.empty()) {
+        scratch_[slot] = picks[static_cast<std::size_t>(&firing - firings.data())].selects[i];
+        continue;
+      }
       const model::Variable& selected = network.variables[slot];
       scratch_[slot] = selected.min + choice % (selected.max - selected.min + 1);
       choice /= selected.max - selected.min + 1;

@@ -53,7 +53,7 @@ public:
   void wait_until(const Exact& time);
   void wait_until(const Numeral& time);
   // The result's window holds the present time alone.
-  Choice take(std::uint32_t step);
+  Choice take(const product::Take& move);
   void restart(model::ClockId formula_clock);
 
 private:
@@ -62,7 +62,7 @@ private:
   // Keeps the times at which waiting makes the constraints hold.
   void restrict(Window& times, std::span<const product::Constraint> constraints) const;
   void enter(product::State state);
-  void check_guards(std::span<const product::Firing> firings);
+  void check_guards(std::span<const product::Firing> firings, std::span<const product::Pick> picks);
   void check_invariants();
   void set(model::ClockId clock, const Exact& value);
 

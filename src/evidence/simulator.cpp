@@ -46,7 +46,7 @@ Simulator::Simulator(const model::Network& network, const Script& script)
   start(script);
   // A start that leaves no choice is not worth asking about.
   if (const std::vector<Choice> first = run().choices(); product_.is_transient(run().state()) && first.size() == 1) {
-    recorder_->take(first.front().step);
+    recorder_->take({first.front().step});
   }
 }
 
@@ -54,8 +54,8 @@ void Simulator::start(const Script& script) {
   recorder_ = std::make_unique<Recorder>(product_, script.initial);
   for (const Script::Cue& cue : script.cues) {
     run().wait_until(cue.time);
-    if (cue.step) {
-      recorder_->take(*cue.step);
+    if (cue.take) {
+      recorder_->take(*cue.take);
     }
   }
   run().wait_until(script.end);
@@ -86,7 +86,7 @@ void Simulator::take(const Offer& offer, const std::optional<Exact>& time) {
     throw NotARun{fmt::format("the time {} is outside the window {}", time->to_string(), offer.times.to_string())};
   }
   wait_until(time ? *time : roundest(offer.times, run().now(), product_.tick()));
-  recorder_->take(offer.step);
+  recorder_->take({offer.step});
 }
 
 void Simulator::wait_until(const Exact& time) {
@@ -120,7 +120,7 @@ Trace random_run(const model::Network& network, std::uint64_t seed, std::uint64_
     }
     const Choice& choice = choices[random() % choices.size()];
     run.wait_until(random_time(choice.times, run, random));
-    recorder.take(choice.step);
+    recorder.take({choice.step});
   }
   return recorder.trace(ending_of(run));
 }

@@ -26,7 +26,7 @@ std::vector<Stage> follow(const product::Product& product, const product::Path& 
     }
     Stage& stage = stages.emplace_back(Stage{.move = &move});
     if (const auto* take = std::get_if<product::Take>(&move)) {
-      const std::span<const product::Step> steps = stepper.steps(state);
+      const std::span<const product::Step> steps = stepper.steps(state, take->picks);
       if (take->step >= steps.size()) {
         throw NotARun{fmt::format("move {} of the path takes a step that does not exist", stages.size())};
       }

@@ -101,7 +101,7 @@ private:
 void play(const product::Move& move, base::Rational tick, Recorder& recorder) {
   Run& run = recorder.run();
   if (const auto* take = std::get_if<product::Take>(&move)) {
-    recorder.take(take->step);
+    recorder.take(*take);
   } else if (const auto* restart = std::get_if<product::Restart>(&move)) {
     run.restart(restart->clock);
   } else if (const auto* mark = std::get_if<product::Mark>(&move)) {

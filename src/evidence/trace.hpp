@@ -34,7 +34,7 @@ struct Moment {
 struct Script {
   struct Cue {
     Numeral time;
-    std::optional<std::uint32_t> step; // As in product::Take; nothing for a marked point.
+    std::optional<product::Take> take; // Nothing for a marked point.
   };
   std::size_t initial = 0; // As in product::Path.
   std::vector<Cue> cues;

@@ -90,8 +90,8 @@ private:
     for (const Script::Cue& cue : script_.cues) {
       run.wait_until(cue.time);
       visit(false);
-      if (cue.step) {
-        run.take(*cue.step);
+      if (cue.take) {
+        run.take(*cue.take);
         visit(true);
       }
     }
@@ -200,7 +200,7 @@ private:
   // Later rounds have other times, so the predicate must be false whatever the clocks.
   bool loop_avoids(const Expr& predicate) {
     const auto steps = static_cast<std::size_t>(
-        std::ranges::count_if(loop_cues(), [](const auto& cue) { return cue.step.has_value(); }));
+        std::ranges::count_if(loop_cues(), [](const auto& cue) { return cue.take.has_value(); }));
     if (steps == 0 || steps > points_.back().stay || model::depends_on_clocks(predicate)) {
       return false;
     }
@@ -211,9 +211,9 @@ private:
     product::Path path{.initial = script_.initial, .ending = product::Ending::Loop};
     for (const Script::Cue& cue : script_.cues) {
       path.loop_start = &cue == loop_cues().data() ? path.moves.size() : path.loop_start;
-      if (cue.step) {
+      if (cue.take) {
         path.moves.emplace_back(product::Wait{});
-        path.moves.emplace_back(product::Take{*cue.step});
+        path.moves.emplace_back(*cue.take);
       }
     }
     const std::vector<Stage> stages = follow(product_, path, budget_);

@@ -1,1 +1,2 @@
 gnomon_tests(USES evidence formats verify LINKS oracle)
+gnomon_program_tests()

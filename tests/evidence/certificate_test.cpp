@@ -261,3 +261,24 @@ TEST_CASE("What a run shows of a random formula is what the region graph says") 
   }
   CHECK(shown > 200);
 }
+
+TEST_CASE("A step may be told by the values that it selects") {
+  const query::Specification model = models::automaton("location:P:A{initial:}\nedge:P:A:A:a{}\n");
+  model::Network& network = *model.network;
+  const model::VariableId selected = network.variables.add({.name = "i", .max = 3, .storage = model::Storage::Scratch});
+  model::Edge& edge = network.processes.front().edges.front();
+  edge.selects = {selected};
+  edge.guard = model::variable(selected);
+  edge.update = model::assign(model::variable(model::VariableId{0}), model::variable(selected));
+  base::Budget budget;
+  const evidence::Trace trace =
+      evidence::make_trace(network, {.moves = {product::Take{0, {{.selects = {2}}}}}}, budget);
+  const Certificate saved{.claims = {{.formula = "EF n == 2", .holds = true, .runs = {trace.script}}}};
+  Certificate read = evidence::read_certificate(syntax::make_source("certificate", certificate_file(saved)));
+  read.model = evidence::model_hash(network);
+  CHECK(certify(model, read, budget).at(0).empty());
+  for (const std::int64_t value : {0, 3, 9}) {
+    read.claims[0].runs[0].cues[0].take->picks[0].selects = {value};
+    CHECK_FALSE(certify(model, read, budget).at(0).empty());
+  }
+}

@@ -280,7 +280,7 @@ TEST_CASE("A random run can be timed afresh, saved and replayed") {
     Path path{.initial = trace.script.initial};
     for (const evidence::Script::Cue& cue : trace.script.cues) {
       path.moves.emplace_back(product::Wait{});
-      path.moves.emplace_back(product::Take{*cue.step});
+      path.moves.emplace_back(*cue.take);
     }
     CHECK(evidence::make_trace(network, path, budget).moments.size() == trace.moments.size());
     if (!trace.script.cues.empty()) {

@@ -1,6 +1,7 @@
 // Types, and variables with their slots. An initialiser is lowered like an assignment, and then run on the spot.
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -163,11 +164,11 @@ TypePtr Elaborator::type_of(const TypeName& name) {
 
 TypePtr Elaborator::type_of(const Declarator& variable) {
   TypePtr type = type_of(*variable.type);
-  for (auto size = variable.dimensions.rbegin(); size != variable.dimensions.rend(); ++size) {
-    const bool is_type = size->kind == Ast::Kind::Range || size->is_name("bool") || named_type(*size) != nullptr ||
-                         (size->kind == Ast::Kind::Index && size->operands[0].is_name("scalar"));
-    const Domain indices = is_type ? domain(*size) : Domain{0, std::max<std::int64_t>(constant_value(*size), 0) - 1};
-    type = array_type(std::move(type), indices, size->where);
+  for (const Ast& size : std::views::reverse(variable.dimensions)) {
+    const bool is_type = size.kind == Ast::Kind::Range || size.is_name("bool") || named_type(size) != nullptr ||
+                         (size.kind == Ast::Kind::Index && size.operands[0].is_name("scalar"));
+    const Domain indices = is_type ? domain(size) : Domain{0, std::max<std::int64_t>(constant_value(size), 0) - 1};
+    type = array_type(std::move(type), indices, size.where);
   }
   return type;
 }

@@ -146,6 +146,7 @@ private:
     if (count * unrolled_ <= max_unrolled) {
       const base::Override copies{unrolled_, unrolled_ * static_cast<std::int64_t>(std::max<__int128>(count, 1))};
       std::vector<Expr> rounds;
+      rounds.reserve(max_unrolled);
       for (std::int64_t i = 0; i < count; ++i) {
         rounds.push_back(round(model::constant(range.lower + i)));
       }

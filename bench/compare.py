@@ -116,7 +116,8 @@ class Bench:
             locations.setdefault(process, []).append(f"{process}.{location}")
         dice = random.Random(1)
         groups = (dice.sample(list(locations.values()), min(3, len(locations))) for _ in range(1500))
-        candidates = sorted({f"AG !({' && '.join(sorted(map(dice.choice, group)))})" for group in groups})
+        triples = {" && ".join(sorted(dice.choice(names) for names in group)) for group in groups}
+        candidates = [f"AG !({triple})" for triple in sorted(triples)]
         cost = self.meter.once(self.gnomon("check", model, candidates))
         holding = [query for query, verdict in zip(candidates, verdicts(cost) if cost else []) if verdict == "holds"]
         return dice.sample(holding, min(100, len(holding)))

@@ -91,7 +91,7 @@ def token_ring(size: int) -> Network:
         hold = f"hold{i}"
         # Two clocks take turns: one measures the rotation that ended, the other the one that began.
         clocks = [f"even{i}", f"odd{i}"]
-        locations = {}
+        locations: dict[str, str] = {}
         for lap in (0, 1):
             locations |= {f"idle{lap}": "", f"slot{lap}": f"{hold}<={slot}"}
             locations[f"extra{lap}"] = f"{clocks[lap]}<={rotation}"

@@ -93,7 +93,9 @@ public:
       for (const product::EmittedNote& emitted : moment.notes) {
         add_note(network_.outline.notes[emitted.note], emitted);
       }
-      add_synchronisations();
+      if (is_automata()) {
+        add_synchronisations();
+      }
       if (now_ > 0) {
         add_changes();
       }
@@ -148,7 +150,7 @@ private:
     const std::string text = label(note, emitted);
     switch (note.kind) {
     case NoteKind::Fired:
-      if (!text.empty() && is_automaton(note.actor)) {
+      if (is_automata()) {
         begin_deed(note, text == "tau" ? "" : text);
       }
       if (note.arrow) {
@@ -190,11 +192,9 @@ private:
     }
   }
 
-  // As model::outline_processes makes them.
-  [[nodiscard]] bool is_automaton(ActorId actor) const {
-    const auto process = static_cast<model::ProcessId>(actor);
-    return actors_.size() == network_.processes.size() && actors_[actor].name == network_.processes[process].name &&
-           actors_[actor].arrows.size() == network_.processes[process].edges.size();
+  // Without UML machines, actors are processes, and a Fired note is named after its event.
+  [[nodiscard]] bool is_automata() const {
+    return network_.outline.machines.empty() && actors_.size() == network_.processes.size();
   }
 
   // The first partner of a synchronisation is drawn as its sender.
@@ -206,11 +206,9 @@ private:
         continue;
       }
       const auto from = static_cast<ActorId>(first->process);
-      if (is_automaton(from)) {
-        const auto deed = std::ranges::find(scene().deeds, from, &Deed::actor);
-        scene().messages.push_back({Message::Kind::Sync, from, static_cast<ActorId>(firing.process),
-                                    deed == scene().deeds.end() ? "" : deed->event, now_});
-      }
+      const auto deed = std::ranges::find(scene().deeds, from, &Deed::actor);
+      scene().messages.push_back({Message::Kind::Sync, from, static_cast<ActorId>(firing.process),
+                                  deed == scene().deeds.end() ? "" : deed->event, now_});
     }
   }
 

@@ -78,7 +78,8 @@ std::vector<Row> rows_of(const model::Network& network, const Story& story) {
     }
     if (!scene.mark.empty()) {
       rows.push_back({.line = "▶ " + scene.mark});
-    } else if (rows.size() == first && i > 0 && i + 1 == story.scenes.size() && scene.time != shown_time) {
+    } else if (rows.size() == first && i + 1 == story.scenes.size() && scene.time != shown_time &&
+ scene.time != story.scenes.front().time) {
       rows.push_back({.line = "time passes", .ink = Ink::Faint});
     }
     if (rows.size() > first && scene.time != shown_time) {
@@ -110,7 +111,7 @@ std::string table(const std::vector<Row>& rows, const Style& style) {
     }
     return line.erase(line.find_last_not_of(' ') + 1);
   };
-  std::string text = rows.empty() ? "" : style.paint(Ink::Faint, lay_out(heading)) + "\n";
+  std::string text = style.paint(Ink::Faint, lay_out(heading)) + "\n";
   for (const Row& row : rows) {
     text += lay_out(row) + "\n";
   }
@@ -122,9 +123,8 @@ std::string table(const std::vector<Row>& rows, const Style& style) {
 std::string trace_text(const model::Network& network, const evidence::Trace& trace, const Style& style) {
   const Story story = tell(network, trace);
   std::string text = wrapped("  from  ", states(network, trace.moments.front()));
-  text += table(rows_of(network, story), style);
-  if (trace.moments.size() > 1) {
-    text += wrapped("  to    ", states(network, trace.moments.back()));
+  if (const std::vector<Row> rows = rows_of(network, story); !rows.empty()) {
+    text += table(rows, style) + wrapped("  to    ", states(network, trace.moments.back()));
   }
   if (const std::vector<std::string> values = last_values(network, trace); !values.empty()) {
     text += wrapped("  with  ", values);

@@ -5,7 +5,7 @@ import resource
 import signal
 import subprocess
 
-from program import CROSSING, ENDLESS, ENDLESS_QUERY, GNOMON, LAMP, ProgramTest, one_state_xmi
+from program import CROSSING, ENDLESS, ENDLESS_QUERY, GNOMON, LAMP, ProgramTest, one_state_uppaal
 
 HOLDS, FAILS, MALFORMED, UNSUPPORTED = "EF Lamp.on", "AG Lamp.off", "EF Lamp.onn", "Pr[<=5](<> Lamp.on)"
 
@@ -106,10 +106,12 @@ class BadInput(ProgramTest):
         self.gnomon("explore", "/dev/stdin", "--format", "tck", input=LAMP)
 
     def test_the_first_bytes_tell_xmi_from_uppaal_and_plantuml(self):
-        xmi = one_state_xmi("A")
-        uppaal = """<nta><template><name>M</name><location id="a"><name>A</name></location><init ref="a"/></template>
-<system>system M;</system></nta>"""
-        for name, text in [("a.xml", xmi), ("b.uml", "\ufeff" + xmi), ("c.xml", uppaal),
+        xmi = """<?xml version="1.0"?>
+<uml:Model xmi:version="20131001" xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="urn:uml" xmi:id="m">
+<packagedElement xmi:type="uml:StateMachine" xmi:id="s" name="M"><region xmi:type="uml:Region" xmi:id="r">
+<subvertex xmi:type="uml:Pseudostate" xmi:id="i"/><subvertex xmi:type="uml:State" xmi:id="a" name="A"/>
+<transition xmi:type="uml:Transition" xmi:id="t" source="i" target="a"/></region></packagedElement></uml:Model>"""
+        for name, text in [("a.xml", xmi), ("b.uml", "\ufeff" + xmi), ("c.xml", one_state_uppaal("A")),
                            ("d.uml", "@startuml M\n[*] --> A\n@enduml\n")]:
             with self.subTest(name):
                 self.gnomon("check", self.write(name, text), "-q", "AG M.A")

@@ -2,7 +2,7 @@ import json
 import os
 import shutil
 
-from program import FORCED_LAMP, STUCK_LAMP, ProgramTest, one_state_xmi
+from program import FORCED_LAMP, STUCK_LAMP, ProgramTest, one_state_uppaal
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
@@ -84,10 +84,10 @@ class Page(ProgramTest):
         self.assertIn("check slow.puml --time-limit 60", facts)
 
     def test_names_stay_text(self):
-        self.write("<b>.xmi", one_state_xmi(NASTY))
-        self.open("<b>.xmi", "-q", "AG false", "-q", NASTY, status=2)
+        self.write("<b>.xml", one_state_uppaal(NASTY))
+        self.open("<b>.xml", "-q", "AG false", "-q", NASTY, status=2)
         self.assertEqual(self.texts("b"), [])
-        self.assertEqual(self.texts("h1"), ["<b>.xmi"])
+        self.assertEqual(self.texts("h1"), ["<b>.xml"])
         self.assertEqual(self.texts(".formula")[1], NASTY)
         self.assertEqual(self.texts("#sequence .state text"), [NASTY])
         self.assertEqual(" ".join(self.texts(".node.lit text")), NASTY)

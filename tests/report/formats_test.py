@@ -55,6 +55,9 @@ class Text(ProgramTest):
             "  with  uses = 1, x = 4",
         ])
 
+    def test_a_run_without_steps_has_no_table(self):
+        self.assertEqual(self.trace("lamp.tck", "AG Lamp.on"), ["  from  Lamp.off, User.here", "  with  x = 0"])
+
     def test_loops_and_locks_are_marked(self):
         self.write("forced.tck", FORCED_LAMP)
         loop = "\n".join(self.trace("forced.tck", "AF Lamp.broken"))
@@ -90,6 +93,14 @@ class Files(ProgramTest):
         text = self.read("run.puml")
         self.assertIn("title EF[<U+003C>1s] b.Busy\n", text)
         self.assertRegex(text, r"(?s)== 2 ms ==\n.*a0 ->> a1 : reading\(3\) \(takes 250 us\)\n== 2.25 ms ==\n")
+
+    def test_a_channel_chosen_by_data_is_a_message(self):
+        self.write("pick.xta", """chan c[2]; int n = 1;
+            process S() { state a, b; init a; trans a -> b { sync c[n]!; }; }
+            process R() { state a, b; init a; trans a -> b { sync c[1]?; }; }
+            system S, R;""")
+        self.gnomon("check", "pick.xta", "-q", "E<> R.b", "--save-trace", "run.puml")
+        self.assertIn("a0 -> a1 : c[1]!\n", self.read("run.puml"))
 
     def test_the_failing_run_is_saved_unless_all_are_asked_for(self):
         self.gnomon("check", "lamp.tck", "-q", "EF Lamp.off", "-q", "AG !Lamp.broken", "-q", "AG Lamp.off",

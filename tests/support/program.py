@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape
 
 ROOT = Path(__file__).resolve().parents[2]
 GNOMON = str(Path(os.environ.get("GNOMON", ROOT / "build/dev/gnomon")).resolve())
@@ -43,12 +43,9 @@ edge:P:a:a:tau{do:n=n+1}
 ENDLESS_QUERY = "AG n != 1999999999"
 
 
-def one_state_xmi(state):
-    return f"""<?xml version="1.0"?>
-<uml:Model xmi:version="20131001" xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="urn:uml" xmi:id="m">
-<packagedElement xmi:type="uml:StateMachine" xmi:id="s" name="M"><region xmi:type="uml:Region" xmi:id="r">
-<subvertex xmi:type="uml:Pseudostate" xmi:id="i"/><subvertex xmi:type="uml:State" xmi:id="a" name={quoteattr(state)}/>
-<transition xmi:type="uml:Transition" xmi:id="t" source="i" target="a"/></region></packagedElement></uml:Model>"""
+def one_state_uppaal(state):
+    return f"""<nta><template><name>M</name><location id="a"><name>{escape(state)}</name></location><init ref="a"/>
+</template><system>system M;</system></nta>"""
 
 
 class ProgramTest(unittest.TestCase):

@@ -183,7 +183,8 @@ class SequenceView {
     const text = message.label + (message.latency && ` · ${message.latency}`);
     // The label stays by the sender, however far the receiver is.
     const reach = kind === "input" ? target - x : Math.sign(target - x) * this.column;
-    const place = toSelf ? {x: x + 8, class: "beside"} : {x: x + reach * (stopsShort ? 0.4 : 0.5), class: ""};
+    const middle = x + reach * (stopsShort ? 0.4 : 0.5);
+    const place = toSelf ? {x: x + 8, class: "beside"} : {x: middle, class: ""};
     this.back.append(svg("g", {class: `message ${kind}`},
       svg("path", {class: "shaft", d: loops ? `M${x} ${y}h26V${endY}H${x}` : `M${x} ${y}Q${bend} ${y} ${endX} ${endY}`}),
       svg("path", {class: "tip", d: tip, transform: `translate(${endX} ${endY}) rotate(${angle})`}),

@@ -79,7 +79,7 @@ std::vector<Row> rows_of(const model::Network& network, const Story& story) {
     if (!scene.mark.empty()) {
       rows.push_back({.line = "▶ " + scene.mark});
     } else if (rows.size() == first && i + 1 == story.scenes.size() && scene.time != shown_time &&
- scene.time != story.scenes.front().time) {
+               scene.time != story.scenes.front().time) {
       rows.push_back({.line = "time passes", .ink = Ink::Faint});
     }
     if (rows.size() > first && scene.time != shown_time) {

@@ -179,6 +179,7 @@ class SequenceView {
     // It leaves level, under its label and clear of the sender's state, and then bends down.
     const bend = x + (endX - x) * 0.75;
     const angle = loops ? 180 : Math.atan2(endY - y, endX - bend) * 180 / Math.PI;
+    const shaft = loops ? `h26V${endY}H${x}` : `Q${bend} ${y} ${endX} ${endY}`;
     const tip = kind === "lost" ? "M-4 -4L4 4M-4 4L4 -4" : `M-8 -4L0 0L-8 4${kind === "call" ? "Z" : ""}`;
     const text = message.label + (message.latency && ` · ${message.latency}`);
     // The label stays by the sender, however far the receiver is.
@@ -186,7 +187,7 @@ class SequenceView {
     const middle = x + reach * (stopsShort ? 0.4 : 0.5);
     const place = toSelf ? {x: x + 8, class: "beside"} : {x: middle, class: ""};
     this.back.append(svg("g", {class: `message ${kind}`},
-      svg("path", {class: "shaft", d: loops ? `M${x} ${y}h26V${endY}H${x}` : `M${x} ${y}Q${bend} ${y} ${endX} ${endY}`}),
+      svg("path", {class: "shaft", d: `M${x} ${y}${shaft}`}),
       svg("path", {class: "tip", d: tip, transform: `translate(${endX} ${endY}) rotate(${angle})`}),
       label(text, this.column - 10, {...place, y: y - 5})));
   }

@@ -171,7 +171,7 @@ FAMILIES: dict[str, tuple[Callable[[int], Network], int]] = {
     "token-ring": (token_ring, 20),
     "philosophers": (philosophers, 7),
     "trains": (trains, 7),
-    "assembly-line": (assembly_line, 7),
+    "assembly-line": (assembly_line, 6),
 }
 
 if __name__ == "__main__":

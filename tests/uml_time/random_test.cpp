@@ -65,8 +65,10 @@ std::optional<std::string> disagreement(const std::string& text) {
   const verify::Results results = verify::check(*specification.network, queries);
   for (std::size_t i = 0; i < asked.size(); ++i) {
     const evidence::Answer& answer = results.answers[i];
-    const bool undecided = !findings->faults.empty() && answer.verdict == evidence::Verdict::Unknown;
-    if (asked[i].second ? answer.verdict != evidence::Verdict::Holds : answer.verdict != evidence::Verdict::Fails && !undecided) {
+    // Beside a fault, only what a finite run shows is decided.
+    const bool undecided = !findings->faults.empty() && answer.verdict == evidence::Verdict::Unknown &&
+                           (!asked[i].second || asked[i].first == "EF timelock");
+    if (!undecided && answer.verdict != (asked[i].second ? evidence::Verdict::Holds : evidence::Verdict::Fails)) {
       return fmt::format("{} should {}. {}", asked[i].first, asked[i].second ? "hold" : "fail", answer.reason);
     }
   }
@@ -96,7 +98,7 @@ std::string shrunk(std::string text) {
 } // namespace
 
 TEST_CASE("random designs mean what the interpreter says") {
-  const int rounds = support::rounds(30);
+  const int rounds = support::rounds(40);
   int compared = 0;
   for (int seed = 0; seed < rounds; ++seed) {
     const std::string text = interpreter::random_design(static_cast<std::uint64_t>(seed));

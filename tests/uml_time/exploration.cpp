@@ -33,7 +33,8 @@ std::string visible_state(const Design& design, const World& world) {
       const Vertex& vertex = type.machine->vertices[static_cast<VertexId>(i)];
       const auto active = instance.active.find(vertex.region);
       if (vertex.kind == VertexKind::State) {
-        text += (active != instance.active.end() && base::index(active->second) == i ? " && " : " && !") + prefix + vertex.name;
+        text += (active != instance.active.end() && base::index(active->second) == i ? " && " : " && !") + prefix +
+                vertex.name;
       }
     }
   }
@@ -106,7 +107,8 @@ std::optional<Findings> explore(const Design& design, std::size_t limit) {
     if (!std::exchange(nodes[number].expanded, true)) {
       findings.earliest.emplace(visible_state(design, *nodes[number].world), time);
       const Moves next = moves(design, *nodes[number].world);
-      nodes[number].can_happen = nodes[number].can_delay = !next.faults.empty(); // A run that ends in a fault is no lock.
+      nodes[number].can_happen = nodes[number].can_delay =
+          !next.faults.empty(); // A run that ends in a fault is no lock.
       add(next, number, time);
     }
   }

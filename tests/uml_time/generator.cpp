@@ -26,14 +26,16 @@ public:
     std::string text = "@startuml system\nenum Mode {\n  Off\n  On\n}\n";
     for (int i = 0; i < objects_; ++i) {
       text += format("class C{} {{\n  n : int[0..2] = {}\n  log : int[0..8]\n  mode : Mode\n  t : clock\n"
-                     "  put(v : int[0..2])\n  {{queue = {}}}\n}}\n", i, between(0, 1), between(1, 3));
+                     "  put(v : int[0..2])\n  {{queue = {}}}\n}}\n",
+                     i, between(0, 1), between(1, 3));
       text += format("object \"o{0} : C{0}\" as o{0} {{\n", i);
       if (threaded_ && percent(85)) {
         text += exact_ ? format("  thread = cpu\n  priority = {}\n", between(1, 2)) : "  thread = cpu\n";
       }
       text += "}\n";
       const std::string latency = "latency = " + interval(0);
-      const std::string link = random_.pick(Words{"", "", "", "{lossy}", "{" + latency + "}", "{" + latency + ", lossy}"});
+      const std::string link =
+          random_.pick(Words{"", "", "", "{lossy}", "{" + latency + "}", "{" + latency + ", lossy}"});
       direct_.push_back(link.empty());
       text += objects_ > 1 ? format("o{} --> o{} : peer {}\n", i, (i + 1) % objects_, link) : "";
     }
@@ -64,7 +66,8 @@ private:
     if (exact_ && percent(25)) {
       return format("t >= {}", bound + 1);
     }
-    return format("{} {} {}", objects_ > 1 && percent(20) ? "peer.n" : "n", random_.pick(std::array{"==", "!=", "<", ">="}), bound) +
+    return format("{} {} {}", objects_ > 1 && percent(20) ? "peer.n" : "n",
+                  random_.pick(std::array{"==", "!=", "<", ">="}), bound) +
            (percent(15) ? " || mode == On" : "");
   }
 
@@ -75,8 +78,8 @@ private:
       return format("log = (log * 3 + {}) % 9", between(1, 2));
     }
     if (kind < 11) {
-      return random_.pick(Words{"n = (n + 1) % 3", "n = 2 - n", "n = any(0..1)", "mode = mode == On ? Off : On", "t = 0",
-                                "if (n < 2) { n++ } else { n = 0 }", has_peer ? "peer.n = n" : "n = 1",
+      return random_.pick(Words{"n = (n + 1) % 3", "n = 2 - n", "n = any(0..1)", "mode = mode == On ? Off : On",
+                                "t = 0", "if (n < 2) { n++ } else { n = 0 }", has_peer ? "peer.n = n" : "n = 1",
                                 percent(20) ? "n += 1" : "n = 0"});
     }
     if (kind < 15) {
@@ -245,7 +248,9 @@ private:
       text += percent(25) ? format("{} : exit / {}\n", state.name, actions(true)) : "";
       text += percent(10) ? format("{} : do / takes({})\n", state.name, interval(0)) : "";
       text += percent(20) ? format("{} : {} / {}\n", state.name, trigger(), actions(true)) : "";
-      text += percent(15) ? format("{} : {} / defer\n", state.name, random_.pick(Words{"ping", "put", exact_ ? "ping" : "go"})) : "";
+      text += percent(15)
+                  ? format("{} : {} / defer\n", state.name, random_.pick(Words{"ping", "put", exact_ ? "ping" : "go"}))
+                  : "";
       text += state.regions.empty() ? "" : composite_arrows(state);
     }
     for (std::size_t i = 0; i < inside_.size(); ++i) {

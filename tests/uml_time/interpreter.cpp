@@ -4,8 +4,8 @@
 #include <array>
 #include <functional>
 #include <numeric>
-#include <utility>
 #include <stdexcept>
+#include <utility>
 
 namespace interpreter {
 namespace {
@@ -119,8 +119,9 @@ private:
   }
 
   const Link* link(const Ast& role) const {
-    const auto found = std::ranges::find_if(
-        design_.links, [&](const Link& l) { return l.source == static_cast<ObjectId>(self_) && l.role.text == role.text; });
+    const auto found = std::ranges::find_if(design_.links, [&](const Link& l) {
+      return l.source == static_cast<ObjectId>(self_) && l.role.text == role.text;
+    });
     return found == design_.links.end() ? nullptr : &*found;
   }
 
@@ -144,18 +145,22 @@ private:
 
   int named_value(const Ast& ast) {
     for (const Enumeration& enumeration : design_.enumerations) {
-      if (const auto found = std::ranges::find(enumeration.literals, ast.text, &Name::text); found != enumeration.literals.end()) {
+      if (const auto found = std::ranges::find(enumeration.literals, ast.text, &Name::text);
+          found != enumeration.literals.end()) {
         return static_cast<int>(found - enumeration.literals.begin());
       }
     }
-    return ast.kind == Ast::Kind::Name && me().parameters.contains(ast.text) ? me().parameters[ast.text] : *place(ast).first;
+    return ast.kind == Ast::Kind::Name && me().parameters.contains(ast.text) ? me().parameters[ast.text]
+                                                                             : *place(ast).first;
   }
 
   static int apply(const std::string& symbol, int a, int b) {
     if (symbol == "/" || symbol == "%") {
       return b == 0 ? throw Fault::RangeError : symbol == "/" ? a / b : a % b;
     }
-    const bool holds = a < b ? symbol[0] == '<' || symbol == "!=" : a > b ? symbol[0] == '>' || symbol == "!=" : symbol[1] == '=' && symbol != "!=";
+    const bool holds = a < b   ? symbol[0] == '<' || symbol == "!="
+                       : a > b ? symbol[0] == '>' || symbol == "!="
+                               : symbol[1] == '=' && symbol != "!=";
     return symbol == "*" ? a * b : static_cast<int>(holds);
   }
 
@@ -169,7 +174,8 @@ private:
     case Ast::Kind::Negate:
       return -value(ast.operands[0]);
     case Ast::Kind::Sum:
-      return std::transform_reduce(ast.operands.begin(), ast.operands.end(), 0, std::plus{}, [&](const Ast& a) { return value(a); });
+      return std::transform_reduce(ast.operands.begin(), ast.operands.end(), 0, std::plus{},
+                                   [&](const Ast& a) { return value(a); });
     case Ast::Kind::Binary:
       return apply(ast.text, value(ast.operands[0]), value(ast.operands[1]));
     case Ast::Kind::And:
@@ -193,9 +199,13 @@ private:
     return vertex(id).region == region || (owner(id) && within(region, *owner(id)));
   }
 
-  bool within(VertexId state, VertexId id) const { return owner(id) && (*owner(id) == state || within(state, *owner(id))); }
+  bool within(VertexId state, VertexId id) const {
+    return owner(id) && (*owner(id) == state || within(state, *owner(id)));
+  }
 
-  bool is_active(VertexId id) { return me().active.contains(vertex(id).region) && me().active[vertex(id).region] == id; }
+  bool is_active(VertexId id) {
+    return me().active.contains(vertex(id).region) && me().active[vertex(id).region] == id;
+  }
 
   Path arrows_from(VertexId id) const {
     Path found;
@@ -216,7 +226,8 @@ private:
       return region_towards(*vertex(arrow.target).border, arrow.source);
     }
     if (arrow.kind == TransitionKind::Local) {
-      return within(arrow.source, arrow.target) ? region_towards(arrow.source, arrow.target) : region_towards(arrow.target, arrow.source);
+      return within(arrow.source, arrow.target) ? region_towards(arrow.source, arrow.target)
+                                                : region_towards(arrow.target, arrow.source);
     }
     VertexId around = arrow.source;
     while (!within(vertex(around).region, arrow.target)) {
@@ -248,13 +259,17 @@ private:
   }
 
   bool is_complete(VertexId state) {
-    return me().settled.contains(state) && std::ranges::all_of(vertex(state).regions, [&](RegionId region) { return is_final(region); });
+    return me().settled.contains(state) &&
+           std::ranges::all_of(vertex(state).regions, [&](RegionId region) { return is_final(region); });
   }
 
-  bool is_final(RegionId region) { return me().active.contains(region) && vertex(me().active[region]).kind == VertexKind::Final; }
+  bool is_final(RegionId region) {
+    return me().active.contains(region) && vertex(me().active[region]).kind == VertexKind::Final;
+  }
 
   void note_completion(VertexId state) {
-    if (is_complete(state) && std::ranges::any_of(arrows_from(state), [](const Transition* t) { return t->triggers.empty(); })) {
+    if (is_complete(state) &&
+        std::ranges::any_of(arrows_from(state), [](const Transition* t) { return t->triggers.empty(); })) {
       me().completions.insert(state);
     }
   }
@@ -348,7 +363,9 @@ private:
 
   // Time triggers with the same source, kind and bounds are one event, which the first of them stands for.
   const Trigger* event_of(VertexId state, const Trigger& trigger) {
-    const auto bounds = [&](const Trigger& t) { return std::tuple{t.kind, value(t.time->lower), t.time->upper ? value(*t.time->upper) : -1}; };
+    const auto bounds = [&](const Trigger& t) {
+      return std::tuple{t.kind, value(t.time->lower), t.time->upper ? value(*t.time->upper) : -1};
+    };
     for (const Transition* arrow : arrows_from(state)) {
       for (const Trigger& other : arrow->triggers) {
         if (trigger.time && other.time && bounds(other) == bounds(trigger)) {
@@ -390,7 +407,8 @@ private:
   void enter(RegionId region, const Transition* arrow) {
     if (arrow != nullptr && vertex(arrow->source).kind == VertexKind::Fork) {
       const Path branches = arrows_from(arrow->source);
-      const auto branch = std::ranges::find_if(branches, [&](const Transition* t) { return within(region, t->target); });
+      const auto branch =
+          std::ranges::find_if(branches, [&](const Transition* t) { return within(region, t->target); });
       arrow = branch == branches.end() ? nullptr : *branch;
     }
     if (arrow != nullptr && vertex(arrow->target).kind == VertexKind::ExitPoint) {
@@ -418,10 +436,12 @@ private:
       return;
     case VertexKind::ShallowHistory:
     case VertexKind::DeepHistory:
-      return recall(vertex(id).region, onwards.empty() ? nullptr : onwards.front(), vertex(id).kind == VertexKind::DeepHistory);
+      return recall(vertex(id).region, onwards.empty() ? nullptr : onwards.front(),
+                    vertex(id).kind == VertexKind::DeepHistory);
     case VertexKind::EntryPoint:
       return activate(*vertex(id).border, [&](RegionId inner) {
-        return within(inner, onwards.front()->target) ? Task{.kind = Task::Kind::Follow, .arrow = onwards.front()} : by_default(inner);
+        return within(inner, onwards.front()->target) ? Task{.kind = Task::Kind::Follow, .arrow = onwards.front()}
+                                                      : by_default(inner);
       });
     case VertexKind::Choice:
       return open_branches(id).empty() ? throw Fault::RangeError : follow(*pick(open_branches(id)));
@@ -432,7 +452,9 @@ private:
 
   void recall(RegionId region, const Transition* otherwise, bool deep) {
     if (me().history.contains(region)) {
-      activate(me().history[region], [&](RegionId inner) { return deep ? Task{.kind = Task::Kind::Recall, .region = inner} : by_default(inner); });
+      activate(me().history[region], [&](RegionId inner) {
+        return deep ? Task{.kind = Task::Kind::Recall, .region = inner} : by_default(inner);
+      });
     } else if (otherwise != nullptr) {
       follow(*otherwise);
     } else {
@@ -458,7 +480,8 @@ private:
     case ActionKind::Assign:
       return assign(*action.target, value(*action.value));
     case ActionKind::Any:
-      return assign(*action.target, value(action.range->lower) + choose(value(*action.range->upper) - value(action.range->lower) + 1));
+      return assign(*action.target,
+                    value(action.range->lower) + choose(value(*action.range->upper) - value(action.range->lower) + 1));
     case ActionKind::If:
       return push(value(*action.value) != 0 ? action.then : action.otherwise);
     case ActionKind::Takes:
@@ -550,7 +573,8 @@ private:
         for (const Transition* branch : open_branches(arrow.target)) {
           paths.push_back({&arrow, branch});
         }
-      } else if (vertex(arrow.target).kind != VertexKind::Join || std::ranges::all_of(machine().transitions, lets_join)) {
+      } else if (vertex(arrow.target).kind != VertexKind::Join ||
+                 std::ranges::all_of(machine().transitions, lets_join)) {
         paths.push_back({&arrow});
       }
     }
@@ -594,7 +618,8 @@ private:
 
   std::vector<Path> true_whens() {
     return enabled([&](const Transition& arrow) {
-      return std::ranges::any_of(arrow.triggers, [&](const Trigger& t) { return t.condition && value(*t.condition) != 0; });
+      return std::ranges::any_of(arrow.triggers,
+                                 [&](const Trigger& t) { return t.condition && value(*t.condition) != 0; });
     });
   }
 
@@ -610,7 +635,8 @@ private:
       }
       const std::set<VertexId> left = may_leave(*chosen[0]);
       std::erase_if(paths, [&](const Path& other) {
-        return other[0] == chosen[0] || std::ranges::any_of(may_leave(*other[0]), [&](VertexId v) { return left.contains(v); });
+        return other[0] == chosen[0] ||
+               std::ranges::any_of(may_leave(*other[0]), [&](VertexId v) { return left.contains(v); });
       });
     }
     work();
@@ -623,7 +649,9 @@ private:
     fire(paths);
   }
 
-  bool shares_thread(int other) const { return other != self_ && declared(self_).thread && declared(other).thread == declared(self_).thread; }
+  bool shares_thread(int other) const {
+    return other != self_ && declared(self_).thread && declared(other).thread == declared(self_).thread;
+  }
 
   bool is_free() {
     for (int other = 0; other < count(); ++other) {
@@ -644,7 +672,8 @@ private:
     return is_free() && (has_event() || std::ranges::any_of(me().timers, [&](const auto& entry) {
                            const Trigger& trigger = *entry.first.second;
                            const Timer& timer = entry.second;
-                           return timer.occurred || (trigger.kind != TriggerKind::At && !timer.spent && reached_upper(timer.age, *trigger.time));
+                           return timer.occurred || (trigger.kind != TriggerKind::At && !timer.spent &&
+                                                     reached_upper(timer.age, *trigger.time));
                          }));
   }
 
@@ -690,8 +719,9 @@ private:
       require(std::exchange(timer.occurred, false));
     }
     fire(enabled([&](const Transition& arrow) {
-      return arrow.source == key.first &&
-             std::ranges::any_of(arrow.triggers, [&](const Trigger& t) { return event_of(key.first, t) == key.second; });
+      return arrow.source == key.first && std::ranges::any_of(arrow.triggers, [&](const Trigger& t) {
+               return event_of(key.first, t) == key.second;
+             });
     }));
   }
 
@@ -704,8 +734,11 @@ private:
 
   bool sends(const std::string& signal, ClassId receiver) const {
     return type().machine &&
-           (std::ranges::any_of(machine().transitions, [&](const Transition& t) { return is_sent(t.effect, signal, receiver); }) ||
-            std::ranges::any_of(machine().vertices, [&](const Vertex& v) { return is_sent(v.entry, signal, receiver) || is_sent(v.exit, signal, receiver); }));
+           (std::ranges::any_of(machine().transitions,
+                                [&](const Transition& t) { return is_sent(t.effect, signal, receiver); }) ||
+            std::ranges::any_of(machine().vertices, [&](const Vertex& v) {
+              return is_sent(v.entry, signal, receiver) || is_sent(v.exit, signal, receiver);
+            }));
   }
 
   MoveKind take_input() {
@@ -816,7 +849,9 @@ private:
       }
     }
     return std::ranges::any_of(machine().transitions, [&](const Transition& arrow) {
-      return std::ranges::any_of(arrow.triggers, [&](const Trigger& t) { return t.kind == TriggerKind::At && value(t.time->lower) >= world.now; });
+      return std::ranges::any_of(arrow.triggers, [&](const Trigger& t) {
+        return t.kind == TriggerKind::At && value(t.time->lower) >= world.now;
+      });
     });
   }
 

@@ -16,7 +16,8 @@ uml_time::Design sketch(const std::string& lines) {
 
 // The machine starts on line 8.
 uml_time::Design design(const std::string& lines) {
-  return read_text("@startuml system\nclass A {\n  x : int[0..99]\n}\nobject \"a : A\" as a\n@enduml\n@startuml A\n" + lines + "\n@enduml\n");
+  return read_text("@startuml system\nclass A {\n  x : int[0..99]\n}\nobject \"a : A\" as a\n@enduml\n@startuml A\n" +
+                   lines + "\n@enduml\n");
 }
 
 template <class Read>
@@ -78,9 +79,10 @@ TEST_CASE("the system block's names are checked") {
 }
 
 TEST_CASE("queries are found in comments and legends, and near misses are reported") {
-  const uml_time::Design found = design("[*] --> S\n' check one: EF a.S\n'check AG a.S\nlegend\ncheck: a.x == 1\nendlegend\n"
-                                        "' check the wiring first\n' chek two: AG a.S\n' check three AG a.S\n"
-                                        "note left of S\ncheck four: AG a.S\nend note");
+  const uml_time::Design found =
+      design("[*] --> S\n' check one: EF a.S\n'check AG a.S\nlegend\ncheck: a.x == 1\nendlegend\n"
+             "' check the wiring first\n' chek two: AG a.S\n' check three AG a.S\n"
+             "note left of S\ncheck four: AG a.S\nend note");
   REQUIRE(found.queries.size() == 3);
   CHECK(found.queries[0].name == "one");
   CHECK(verdicts(found).starts_with("hhf"));
@@ -88,28 +90,32 @@ TEST_CASE("queries are found in comments and legends, and near misses are report
 }
 
 TEST_CASE("styling, comments and line ends change nothing") {
-  const uml_time::Design styled =
-      read_text("\xEF\xBB\xBF@startuml(id=door)\r\nskinparam state {\r\n Color<<x>> red\r\n}\r\n<style>\r\nA --> B\r\n</style>\r\n"
-           "title\r\nC --> D\r\nend title\r\n/' E --> F\r\n'/\r\nnote \"G --> H\" as N\r\n!define WAIT 2 s\r\n"
-           "state \"Wide open\" as Öffnen <<blue>> #pink\r\n[*] -r-> Header\r\nHeader : entry / beep()\r\nN .. Header\r\n"
-           "Öffnen <-[#red,dashed]left- Header : after \\\r\n WAIT\r\nÖffnen -[hidden]-> Header\r\n@enduml");
+  const uml_time::Design styled = read_text(
+      "\xEF\xBB\xBF@startuml(id=door)\r\nskinparam state {\r\n Color<<x>> red\r\n}\r\n<style>\r\nA --> "
+      "B\r\n</style>\r\n"
+      "title\r\nC --> D\r\nend title\r\n/' E --> F\r\n'/\r\nnote \"G --> H\" as N\r\n!define WAIT 2 s\r\n"
+      "state \"Wide open\" as Öffnen <<blue>> #pink\r\n[*] -r-> Header\r\nHeader : entry / beep()\r\nN .. Header\r\n"
+      "Öffnen <-[#red,dashed]left- Header : after \\\r\n WAIT\r\nÖffnen -[hidden]-> Header\r\n@enduml");
   CHECK(styled.drawings.front().states == 2);
   CHECK(styled.warnings.empty());
   CHECK(verdicts(styled, {"response(door.Header, door.Öffnen)", "AG (door.Öffnen imply AG door.Öffnen)"}) == "(2)h");
 }
 
 TEST_CASE("a sketch's time events are recognised") {
-  const std::string label = GENERATE("after 5 s", "after5s", "tm(5s)", "every 5 seconds", "5 seconds elapsed", "[After 5s]",
-                                     "[ after_ms(5000) ]", "wait between 1s and 5s", "after(1..5 sec) / beep", "at 5s", "after 5s or n");
+  const std::string label =
+      GENERATE("after 5 s", "after5s", "tm(5s)", "every 5 seconds", "5 seconds elapsed", "[After 5s]",
+               "[ after_ms(5000) ]", "wait between 1s and 5s", "after(1..5 sec) / beep", "at 5s", "after 5s or n");
   INFO(label);
   CHECK(verdicts(sketch("[*] --> A\nA --> B : " + label), {"response(sm.A, sm.B)"}) == "(5)");
 }
 
 TEST_CASE("a sketch's prose is left free, and listed") {
-  const uml_time::Design free = sketch("[*] --> A\nA --> B : after 5 retries [x > 1] / log(x)\nB --> c : [lid open]\n"
-                                       "state c <<choice>>\nc --> C : yes\nc --> D : [no]\nC : /do spin\nC --> E\nD : idle here\n?!");
+  const uml_time::Design free =
+      sketch("[*] --> A\nA --> B : after 5 retries [x > 1] / log(x)\nB --> c : [lid open]\n"
+             "state c <<choice>>\nc --> C : yes\nc --> D : [no]\nC : /do spin\nC --> E\nD : idle here\n?!");
   CHECK(verdicts(free, {"EG sm.A", "EF EG sm.B", "EF EG sm.C", "EF sm.D", "EF sm.E", "EF range_error"}) == "hhhhhf");
-  for (const char* part : {"'x > 1'", "'log(x)'", "'[lid open]'", "'spin'", "'idle here'", "f:11:1: this is not understood"}) {
+  for (const char* part :
+       {"'x > 1'", "'log(x)'", "'[lid open]'", "'spin'", "'idle here'", "f:11:1: this is not understood"}) {
     check_has(remarks(free), part);
   }
 }
@@ -153,8 +159,7 @@ TEST_CASE("includes are followed, within limits") {
     nested += "state S" + std::to_string(i) + " {\n";
   }
   check_has(error(sketch, nested), "nested deeper than the limit");
-  check_has(error(sketch, "!define M " + std::string(1 << 20, 'x') + "\nS :" + uses),
-            "limit of 64 MiB");
+  check_has(error(sketch, "!define M " + std::string(1 << 20, 'x') + "\nS :" + uses), "limit of 64 MiB");
 }
 
 TEST_CASE("the crossing is safe until its gate is slow") {

@@ -87,8 +87,10 @@ std::string shrunk(std::string text) {
   for (std::size_t at = text.rfind('\n', text.size() - 2); at > text.find("@enduml"); --at) {
     const std::size_t start = text[at] == '\n' ? at + 1 : at;
     const std::string smaller = std::string{text}.erase(start, text.find('\n', start) - at);
-    const bool keeps_shape = smaller.find("Unused : ") != std::string::npos || text.find("Unused : ") == std::string::npos;
-    if ((text[at] == '\n' || text[at] == '/') && text[start] != 's' && text[start] != '@' && keeps_shape && still_disagrees(smaller)) {
+    const bool keeps_shape =
+        smaller.find("Unused : ") != std::string::npos || text.find("Unused : ") == std::string::npos;
+    if ((text[at] == '\n' || text[at] == '/') && text[start] != 's' && text[start] != '@' && keeps_shape &&
+        still_disagrees(smaller)) {
       text = smaller;
     }
   }

@@ -28,10 +28,12 @@ public:
   }
 
 private:
-  std::filesystem::path path_ = std::filesystem::temp_directory_path() / ("gnomon-" + std::to_string(std::random_device{}()));
+  std::filesystem::path path_ =
+      std::filesystem::temp_directory_path() / ("gnomon-" + std::to_string(std::random_device{}()));
 };
 
-// For each formula, or else each of the design's queries: h for holds, f for fails, u for unknown, e for error, or its value.
+// For each formula, or else each of the design's queries: h for holds, f for fails, u for unknown, e for error, or its
+// value.
 inline std::string verdicts(const uml_time::Design& design, const std::vector<std::string>& formulas = {}) {
   const query::Specification specification = uml_time::translate(design);
   std::vector<query::QueryText> texts = formulas.empty() ? specification.queries : std::vector<query::QueryText>{};

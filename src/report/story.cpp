@@ -194,13 +194,17 @@ private:
 
   // Without UML machines, actors are processes, and a Fired note is named after its event.
   [[nodiscard]] bool is_automata() const {
-    return network_.outline.machines.empty() && actors_.size() == network_.processes.size();
+    return network_.outline.machines.empty() && actors_.size() <= network_.processes.size();
   }
 
   // The first partner of a synchronisation is drawn as its sender.
   void add_synchronisations() {
     const product::Firing* first = nullptr;
     for (const product::Firing& firing : moments_[now_].firings) {
+      // A reader may add a last process of its own, which is no actor.
+      if (base::index(firing.process) >= actors_.size()) {
+        continue;
+      }
       if (!firing.joins || first == nullptr) {
         first = &firing;
         continue;

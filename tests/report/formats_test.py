@@ -102,6 +102,14 @@ class Files(ProgramTest):
         self.gnomon("check", "pick.xta", "-q", "E<> R.b", "--save-trace", "run.puml")
         self.assertIn("a0 -> a1 : c[1]!\n", self.read("run.puml"))
 
+    def test_a_hidden_process_gets_no_message(self):
+        self.write("meta.xta", """broadcast chan c; meta int m; bool odd;
+            process S() { state a; init a; trans a -> a { sync c!; assign m = 1; }; }
+            process R() { state a; init a; trans a -> a { sync c?; assign odd = m % 2; }; }
+            system S, R;""")
+        self.gnomon("check", "meta.xta", "-q", "E<> odd", "--save-trace", "run.puml")
+        self.assertEqual(re.findall(r"a\d -> .*", self.read("run.puml")), ["a0 -> a1 : c!"])
+
     def test_the_failing_run_is_saved_unless_all_are_asked_for(self):
         self.gnomon("check", "lamp.tck", "-q", "EF Lamp.off", "-q", "AG !Lamp.broken", "-q", "AG Lamp.off",
                     "--save-trace", "one.json", "--save-trace", "all-{}.json", status=1)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace tctl {
 namespace {
@@ -91,18 +92,17 @@ private:
 
 bool approach(Fixpoints& sets, Walk& walk, const States& hold, const States& goal) {
   backward::Space& space = sets.space();
-  std::vector<Discovery> log;
+  std::unordered_map<NodeId, std::vector<Discovery>> log;
   const bool found = sets.trace_until(hold, goal, [&](const Discovery& discovery) {
-    log.push_back(discovery);
+    log[discovery.node].push_back(discovery);
     return discovery.node == walk.node() && walk.meets(discovery.states);
   });
   if (!found) {
     return false;
   }
-  std::ranges::stable_sort(log, {}, &Discovery::node);
   while (true) {
     const NodeId node = walk.node();
-    const auto here = std::ranges::equal_range(log, node, {}, &Discovery::node);
+    const std::vector<Discovery>& here = log[node];
     const auto first = std::ranges::find_if(here, [&](const Discovery& each) { return walk.meets(each.states); });
     backward::expect_run(first != here.end());
     if (first->edge == nullptr) {

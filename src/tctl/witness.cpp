@@ -134,9 +134,10 @@ void Witness::show_all(Claim claim) {
 
 void Witness::show_any(Claim claim) {
   std::vector<Claim> operands = operands_of(claim);
-  // A plain predicate is the shortest reason, and a run the next best.
-  std::ranges::stable_partition(operands,
-                                [](Claim each) { return each.formula->kind == Kind::State || needs_run(each); });
+  // A predicate or a run explains more than a bare statement does. Otherwise they keep their order.
+  std::ranges::sort(operands, {}, [](Claim each) {
+    return std::pair{each.formula->kind != Kind::State && !needs_run(each), each.formula};
+  });
   for (const Claim each : operands) {
     if (const States states = semantics_.states(each); meets(states)) {
       walk_.require(states[walk_.node()]);

@@ -248,7 +248,8 @@ TEST_CASE("What a run shows of a random formula is what the region graph says") 
       for (const bool truth : {false, true}) {
         try {
           if (evidence::shows(network, run, formula, truth, budget)) {
-            CHECK(oracle::holds(network, formula) == truth);
+            const bool expected = oracle::holds(network, formula);
+            CHECK(expected == truth);
             ++shown;
           }
         } catch (const evidence::NotARun&) { // The loop does not close.

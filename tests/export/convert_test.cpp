@@ -83,6 +83,18 @@ TEST_CASE("functions, selects, arrays and channels of every kind are kept") {
              "E[] heard == 0\n");
 }
 
+TEST_CASE("bit operators and references to locals compute the same") {
+  check_both(xta(R"(
+    int[0,7] a, b; int[0,255] r;
+    void twice(int[0,255]& v) { v = v * 2; }
+    int mix() { int[0,255] t = a ^ b; twice(t); return t + (a & 5) + (a | b) + ((a << (b & 1)) >> 1); }
+    process P() {
+      state s, t; init s; trans s -> t {select i : int[0,7], j : int[0,7]; assign a = i, b = j, r = mix();};
+    }
+    system P;)"),
+             "A[] r == 2 * (a ^ b) + (a & 5) + (a | b) + ((a << (b & 1)) >> 1)\nsup: r\n");
+}
+
 TEST_CASE("a fault stays an error, and a step out of range stays disabled") {
   check_both(xta("int[0,2] n; process P() { state a; init a; trans a -> a {assign n++;}; } system P;"), "A[] n < 3");
   check_both(formats::read_tchecker(syntax::make_source("m.tck", R"(system:s

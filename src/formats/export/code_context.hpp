@@ -21,6 +21,10 @@ public:
   const model::Ranges ranges;
   const std::vector<Run> runs;
   bool records_faults = false;
+  // The functions that the target can have too: no other code mentions their scratch slots.
+  const std::set<model::FunctionId> self_contained;
+  // Their plain copies, with and without recording of faults.
+  std::map<std::pair<model::FunctionId, bool>, model::FunctionId> copies;
 
   [[nodiscard]] const model::Variable& variable(model::VariableId slot) const { return draft.network.variables[slot]; }
 

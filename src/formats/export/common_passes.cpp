@@ -207,9 +207,7 @@ void make_times_whole(Draft& draft) {
       return Expr{std::move(node)};
     });
   };
-  draft.transform_conditions(rescale);
-  draft.for_each_edge([&](ProcessId, model::Edge& edge) { edge.update = rescale(edge.update); });
-  draft.transform_queries(rescale);
+  draft.transform_everything(rescale);
   for (query::Query& query : draft.queries) {
     for_each_interval(query.formula, [&](base::Rational& time) { time = time / unit; });
   }

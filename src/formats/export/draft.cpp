@@ -106,6 +106,15 @@ void Draft::transform_queries(const Transform& transform) {
   });
 }
 
+void Draft::transform_everything(const Transform& transform) {
+  transform_conditions(transform);
+  for_each_edge([&](model::ProcessId, model::Edge& edge) { edge.update = transform(edge.update); });
+  for (model::Function& function : network.functions) {
+    function.body = transform(function.body);
+  }
+  transform_queries(transform);
+}
+
 void Draft::refuse(std::string_view construct, const syntax::Position& where) const {
   throw base::Unsupported{fmt::format("{}{}{} cannot express {}", where.to_string(), where.source ? ": " : "",
                                       target == Target::TChecker ? "the TChecker format" : "UPPAAL XML", construct)};

@@ -46,6 +46,9 @@ struct Draft {
   void change_queries(const std::function<void(query::Query&)>& change);
   void transform_queries(const Transform& transform);
 
+  // Conditions, updates, functions and queries.
+  void transform_everything(const Transform& transform);
+
   // Throws base::Unsupported.
   [[noreturn]] void refuse(std::string_view construct, const syntax::Position& where = {}) const;
 };
@@ -64,7 +67,7 @@ using Port = std::pair<model::ProcessId, model::EventId>;
 // Transient locations become committed ones, and a variable counts the processes that are in one.
 void remove_transient_locations(Draft& draft);
 
-// Calls are inlined, and faults become ordinary code. See plain_code.cpp.
+// Expressions lose their statements, the calls that the target cannot make are inlined, and faults become code.
 void make_code_plain(Draft& draft);
 
 // Changes the unit of time until every constant is whole.

@@ -89,6 +89,10 @@ Names::Names(const Draft& draft, Scope& data, Scope& automata) {
     }
   }
 
+  for (const model::Function& function : network.functions) {
+    std::ranges::for_each(function.parameters, [&](model::VariableId slot) { is_mentioned[base::index(slot)] = true; });
+  }
+
   const std::vector<Run> runs = variable_runs(network, draft.target);
   name_runs(runs, variables, data, [&](std::uint32_t slot) {
     return network.variables.at(slot).storage == model::Storage::State && !network.variables.at(slot).hidden;

@@ -20,7 +20,52 @@ std::vector<Expr> predicates_of(Draft& draft) {
   return predicates;
 }
 
-// UPPAAL has functions, so there a condition that loops becomes one, with the selects as its parameters.
+std::set<model::FunctionId> self_contained_functions(const Draft& draft) {
+  const model::Network& network = draft.network;
+  std::map<VariableId, std::set<const model::Node*>> users;
+  model::for_each_expr(network, [&](const Expr& tree) {
+    model::visit(tree, [&](const Expr& expr) {
+      const bool is_scratch =
+          expr->op == Op::Variable && network.variables[expr->as<VariableId>()].storage == model::Storage::Scratch;
+      for (std::uint32_t i = 0; is_scratch && i < expr->extent; ++i) {
+        users[base::advance(expr->as<VariableId>(), i)].insert(&*tree);
+      }
+    });
+  });
+  std::set<VariableId> selects;
+  for (const model::Process& process : network.processes) {
+    for (const model::Edge& edge : process.edges) {
+      selects.insert(edge.selects.begin(), edge.selects.end());
+    }
+  }
+  std::set<model::FunctionId> result;
+  for (const model::FunctionId id : network.functions.ids()) {
+    model::Accesses accesses = model::accesses(network, network.functions[id].body);
+    std::set<const model::Node*> inside{&*network.functions[id].body};
+    std::ranges::transform(accesses.calls, std::inserter(inside, inside.end()),
+                           [&](model::FunctionId callee) { return &*network.functions[callee].body; });
+    accesses.reads.merge(accesses.writes);
+    const auto is_own = [&](VariableId slot) {
+      return !selects.contains(slot) && std::ranges::includes(inside, users[slot]);
+    };
+    if (draft.target == Target::Uppaal && std::ranges::all_of(accesses.reads, is_own)) {
+      result.insert(id);
+    }
+  }
+  return result;
+}
+
+void drop_first_functions(Draft& draft, std::uint32_t count) {
+  const auto renumber = [&](const Expr& tree) {
+    return model::rewrite(tree, [&](const Expr& expr) {
+      return expr->op == Op::Call ? model::call(model::FunctionId{expr->id - count}, expr->operands) : expr;
+    });
+  };
+  draft.network.functions.erase(draft.network.functions.begin(), draft.network.functions.begin() + count);
+  draft.transform_everything(renumber);
+}
+
+// UPPAAL has functions, so there a condition that needs statements becomes one, with the selects as its parameters.
 class Outliner {
 public:
   explicit Outliner(CodeContext& context) : context_{context}, network_{context.draft.network} {
@@ -29,7 +74,8 @@ public:
   }
 
   Expr plain(const Expr& expr) {
-    if (context_.draft.target != Target::Uppaal || !loops(expr)) {
+    if (context_.draft.target != Target::Uppaal ||
+        !(model::contains(expr, Op::Call) || model::contains(expr, Op::While))) {
       return purify(context_, expr);
     }
     if (model::depends_on_clocks(expr) || expr->op == Op::Clock || model::contains(expr, Op::Faulted)) {
@@ -38,6 +84,9 @@ public:
       return with_operands(*expr, std::move(operands));
     }
     model::Function function{.name = "test", .body = straighten_value(context_, expr)};
+    if (function.body->op == Op::Return) {
+      return function.body->operands[0];
+    }
     const model::Accesses accesses = model::accesses(network_, expr);
     std::vector<Expr> arguments;
     for (const VariableId slot : accesses.reads) {
@@ -46,24 +95,12 @@ public:
         arguments.push_back(model::variable(slot));
       }
     }
-    if (!accesses.calls.empty()) {
-      function.name = network_.functions[*accesses.calls.rbegin()].name;
-    }
-    return model::call(functions.add(std::move(function)), std::move(arguments));
+    return model::call(network_.functions.add(std::move(function)), std::move(arguments));
   }
-
-  base::IdVector<model::FunctionId, model::Function> functions;
 
 private:
-  [[nodiscard]] bool loops(const Expr& expr) const {
-    return model::contains(expr, Op::While) ||
-           std::ranges::any_of(model::accesses(network_, expr).calls, [&](model::FunctionId function) {
-             return model::contains(network_.functions[function].body, Op::While);
-           });
-  }
-
   CodeContext& context_;
-  const model::Network& network_;
+  model::Network& network_;
   std::set<VariableId> selects_;
 };
 
@@ -123,7 +160,7 @@ void read_faults_from(Draft& draft, const Expr& fault, bool is_recorded) {
 CodeContext::CodeContext(Draft& target)
     : draft{target}, trap{model::binary(Op::Divide, model::constant(1), draft.add_variable("trap", 0, 1))},
       fault{draft.add_variable("fault", 0, 2)}, ranges{draft.network, predicates_of(draft)},
-      runs{variable_runs(draft.network, draft.target)} {}
+      runs{variable_runs(draft.network, draft.target)}, self_contained{self_contained_functions(draft)} {}
 
 Expr CodeContext::within(const Expr& value, const Expr& original, std::int64_t min, std::int64_t max) const {
   const model::Range range = ranges.of(model::is_constant(value) ? value : original);
@@ -187,12 +224,13 @@ void make_code_plain(Draft& draft) {
       draft.refuse("an update that reads the location of a process with which it may synchronise", edge.where);
     }
   });
+  const auto old_functions = static_cast<std::uint32_t>(network.functions.size());
   Outliner outliner{context};
   const auto plain = [&](const Expr& expr) { return outliner.plain(expr); };
   draft.transform_conditions(plain);
   draft.transform_queries(plain);
   draft.for_each_edge([&](ProcessId, model::Edge& edge) { edge.update = straighten_statement(context, edge.update); });
-  network.functions = std::move(outliner.functions);
+  drop_first_functions(draft, old_functions);
 
   // A declaration must fit the formats' integers. What the model never assigns is no loss.
   for (VariableId slot{}; slot < context.fault->as<VariableId>(); slot = base::advance(slot, 1)) {

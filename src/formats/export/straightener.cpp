@@ -354,10 +354,50 @@ private:
     }
   }
 
+  // Whether a call can stay one. The target tests the arguments, and reports an error.
+  [[nodiscard]] bool stays(const model::Node& node, const model::Function& function) const {
+    bool result = context_.self_contained.contains(node.as<model::FunctionId>());
+    for (std::size_t i = 0; i < node.operands.size() && (records_ || draft_.network.out_of_range_disables); ++i) {
+      const model::Variable& parameter = context_.variable(function.parameters[i]);
+      result =
+          result && model::is_true(context_.within(node.operands[i], node.operands[i], parameter.min, parameter.max));
+    }
+    return result;
+  }
+
+  Expr call_copy(const model::Node& node, model::Function function, bool wants_value) {
+    const std::pair key{node.as<model::FunctionId>(), records_};
+    const bool yields = model::contains(function.body, Op::Return);
+    if (!context_.copies.contains(key)) {
+      Straightener inner{context_, records_};
+      function.body = inner.block([&] {
+        const Expr result = inner.body_of(function, yields);
+        inner.add(yields ? model::return_value(result) : skip());
+      });
+      context_.copies[key] = draft_.network.functions.add(std::move(function));
+    }
+    Expr copy = model::call(context_.copies[key], values_of(node.operands));
+    if (!wants_value || !yields) {
+      add(copy);
+      return skip();
+    }
+    const model::Accesses accesses = model::accesses(draft_.network, copy);
+    const auto is_scratch = [&](VariableId slot) { return context_.variable(slot).storage == model::Storage::Scratch; };
+    return accesses.clocks_written.empty() && std::ranges::all_of(accesses.writes, is_scratch) ? copy : keep(copy);
+  }
+
   Expr call(const model::Node& node, bool wants_value) {
-    const model::Function& function = draft_.network.functions[node.as<model::FunctionId>()];
+    // By value, since copies are added to the same table.
+    const model::Function function = draft_.network.functions[node.as<model::FunctionId>()];
+    if (stays(node, function)) {
+      return call_copy(node, function, wants_value);
+    }
     const base::Override outer_arguments{arguments_, arguments_};
     pass(node, function);
+    return body_of(function, wants_value);
+  }
+
+  Expr body_of(const model::Function& function, bool wants_value) {
     if (function.body->op == Op::Return && wants_value) {
       return value(function.body->operands[0]);
     }

@@ -1,11 +1,13 @@
 #include "formats/export/tchecker_passes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "formats/export/arrays.hpp"
 #include "model/ranges.hpp"
 
 namespace formats::writing {
@@ -89,7 +91,51 @@ Expr may_stay_out(const model::Network& network, const Sync& sync, const Partner
   return model::any_of(others);
 }
 
+Expr without_bit_operator(const Draft& draft, const model::Node& node, model::Range left, model::Range right) {
+  using model::binary;
+  constexpr std::int64_t max_shift = 30;
+  const Expr& a = node.operands[0];
+  const Expr& b = node.operands[1];
+  const auto power = [](std::int64_t exponent) { return model::constant(std::int64_t{1} << exponent); };
+  const bool shifts = node.op == Op::ShiftLeft || node.op == Op::ShiftRight;
+  if (right.min < 0 || (left.min < 0 && node.op != Op::ShiftLeft) || (shifts && right.max > max_shift)) {
+    draft.refuse("a bit operator on a value that may be negative, or a shift by more than 30", node.where);
+  }
+  if (shifts) {
+    return binary(node.op == Op::ShiftLeft ? Op::Multiply : Op::Divide, a, look_up(b, right.min, right.max + 1, power));
+  }
+  Expr both = skip();
+  for (int i = 0; i < static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::min(left.max, right.max))));
+       ++i) {
+    const auto has_bit = [&](const Expr& value) {
+      return binary(Op::Modulo, binary(Op::Divide, value, power(i)), model::constant(2));
+    };
+    both = binary(Op::Add, both, model::if_then_else(model::all_of({has_bit(b), has_bit(a)}), power(i), skip()));
+  }
+  if (node.op == Op::BitAnd) {
+    return both;
+  }
+  return binary(Op::Add, binary(Op::Subtract, a, both), node.op == Op::BitOr ? b : binary(Op::Subtract, b, both));
+}
+
 } // namespace
+
+void remove_bit_operators(Draft& draft) {
+  const model::Ranges ranges{draft.network};
+  // The ranges are those of the operands as they were: the arithmetic would blur them.
+  const Transform remove = [&](const Expr& expr) {
+    if (expr->operands.empty()) {
+      return expr;
+    }
+    model::Node node = *expr;
+    std::ranges::transform(node.operands, node.operands.begin(), std::cref(remove));
+    const bool is_on_bits = node.op >= Op::BitAnd && node.op <= Op::ShiftRight;
+    return is_on_bits ? without_bit_operator(draft, node, ranges.of(expr->operands[0]), ranges.of(expr->operands[1]))
+                      : Expr{std::move(node)};
+  };
+  draft.transform_conditions(remove);
+  draft.for_each_edge([&](ProcessId, Edge& edge) { edge.update = remove(edge.update); });
+}
 
 void remove_selects(Draft& draft) {
   for (model::Process& process : draft.network.processes) {

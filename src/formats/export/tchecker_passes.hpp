@@ -8,6 +8,9 @@ namespace formats::writing {
 // An edge for each choice.
 void remove_selects(Draft& draft);
 
+// Arithmetic on each bit. Refuses operands that may be negative.
+void remove_bit_operators(Draft& draft);
+
 // An event and a synchronisation for each value.
 void remove_channel_values(Draft& draft);
 

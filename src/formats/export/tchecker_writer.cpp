@@ -28,6 +28,7 @@ void lower(Draft& draft) {
   remove_transient_locations(draft);
   make_code_plain(draft);
   remove_selects(draft);
+  remove_bit_operators(draft);
   remove_channel_values(draft);
   remove_urgent_syncs(draft);
   remove_guarded_optional_partners(draft);
@@ -193,12 +194,6 @@ private:
                     operands[1]);
     case Op::Or:
       return choice(none_of(operands), skip(), {});
-    case Op::BitAnd:
-    case Op::BitOr:
-    case Op::BitXor:
-    case Op::ShiftLeft:
-    case Op::ShiftRight:
-      draft_.refuse(fmt::format("the operator {}", symbol(expr->op)), expr->where);
     default:
       if (expr->op >= Op::Add && expr->op <= Op::Modulo) {
         return fmt::format("{} {} {}", factor(operands[0]), symbol(expr->op), factor(operands[1]));

@@ -189,7 +189,8 @@ private:
     std::string text;
     for (const model::FunctionId id : network_.functions.ids()) {
       const model::Function& outlined = network_.functions[id];
-      text += function("int[-2147483647,2147483647]", names_.functions[id], outlined.parameters, outlined.body);
+      text += function(model::contains(outlined.body, Op::Return) ? "int[-2147483647,2147483647]" : "void",
+                       names_.functions[id], outlined.parameters, outlined.body);
     }
     return text;
   }
@@ -224,7 +225,9 @@ private:
   // Appends to `declarations` the function that it may need.
   std::string assignment(const Edge& edge, Scope& scope, std::string& declarations) const {
     const std::vector<Expr> steps = model::parts(edge.update, Op::Sequence);
-    const auto is_simple = [](const Expr& step) { return step->op == Op::Assign || step->op == Op::AssignClock; };
+    const auto is_simple = [](const Expr& step) {
+      return step->op == Op::Call || step->op == Op::Assign || step->op == Op::AssignClock;
+    };
     std::vector<std::string> texts;
     if (std::ranges::all_of(steps, is_simple) && locals_of(network_, edge.update, edge.selects).empty()) {
       std::ranges::transform(steps, std::back_inserter(texts),

@@ -291,7 +291,9 @@ private:
     const std::string action = slash == npos ? "" : one_line(text.text().substr(slash + 1));
     if (machine_.vertices[state].kind != VertexKind::State) {
       as_prose(text);
-    } else if (const std::optional<Compartment> compartment = scan_compartment(scanner)) {
+      return;
+    }
+    if (const std::optional<Compartment> compartment = scan_compartment(scanner)) {
       fill(machine_.vertices[state], *compartment, scanner.rest());
     } else if (action == "defer" || action == "ignore") {
       Vertex& vertex = machine_.vertices[state];

@@ -279,6 +279,9 @@ std::string Printer::formula(const query::Formula& formula) const {
     return fmt::format("{}", fmt::join(operands, formula.kind == Kind::And ? " && " : " || "));
   case Kind::EU:
   case Kind::AU:
+    if (formula.kind == Kind::AU && formula.paths == query::Paths::All) {
+      draft_->refuse("an until over all paths, Zeno ones too");
+    }
     return fmt::format("{}({} U{} {})", formula.kind == Kind::EU ? 'E' : 'A', operands[0], interval, operands[1]);
   case Kind::Reset:
     return fmt::format("reset {} in {}", expression(model::clock(formula.clock)), operands[0]);

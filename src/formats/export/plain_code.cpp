@@ -199,7 +199,8 @@ Expr CodeContext::slot(VariableId id) const {
 }
 
 void CodeContext::spend(std::size_t nodes) {
-  if ((spent_ += nodes) > max_nodes) {
+  spent_ += nodes;
+  if (spent_ > max_nodes) {
     draft.refuse(fmt::format("code that has more than {} operations once its functions are written out", max_nodes));
   }
 }

@@ -328,7 +328,8 @@ private:
     }
     const Expr goes_on = model::negation(model::any_of(ends));
     add(test);
-    // TChecker's search rejects a loop that assigns clocks. UML has them only to shift an array of clocks, one each round.
+    // TChecker's search rejects a loop that assigns clocks. UML has them only to shift an array of clocks, one each
+    // round.
     if (draft_.target == Target::TChecker && records_ && !accesses.clocks_written.empty()) {
       const Expr again = model::all_of({goes_on, condition});
       for (std::size_t round = 0; round < accesses.clocks_written.size(); ++round) {

@@ -82,11 +82,11 @@ public:
 
 private:
   // Its sending and its receiving event.
-  std::pair<EventId, EventId> add_channel(Channel channel) {
+  std::pair<EventId, EventId> add_channel(const Channel& channel) {
     const std::pair events{draft_.add_event(channel.name), draft_.add_event(channel.name)};
     wiring_.ends[events.first] = {wiring_.channels.size(), true};
     wiring_.ends[events.second] = {wiring_.channels.size(), false};
-    wiring_.channels.push_back(std::move(channel));
+    wiring_.channels.push_back(channel);
     return events;
   }
 

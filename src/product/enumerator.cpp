@@ -214,7 +214,20 @@ bool Enumerator::matches(const CompiledSync& sync, const Offer& offer) const {
          sync.partners[sync.anchor].optional;
 }
 
-void Enumerator::choose(const CompiledSync& sync, std::size_t partner) {
+bool Enumerator::passes_sieve(const CompiledSync& sync, std::size_t chosen) {
+  // A few cases cost less than sieving them.
+  constexpr std::size_t few_partners = 4;
+  if (sieve_ == nullptr || sync.partners.size() <= few_partners || chosen == 0 || chosen_[chosen - 1].guard.empty()) {
+    return true;
+  }
+  sieved_.clear();
+  for (const Offer& offer : std::span{chosen_}.first(chosen)) {
+    sieved_.insert(sieved_.end(), offer.guard.begin(), offer.guard.end());
+  }
+  return (*sieve_)(sieved_);
+}
+
+void Enumerator::choose(const CompiledSync& sync, std::size_t partner) { if (!passes_sieve(sync, partner)) { return; }
   if (partner == sync.partners.size()) {
     add_link(chosen_, sync.priority);
     return;

@@ -38,8 +38,7 @@ Executor::Executor(const Product& product)
     : product_{product}, tables_{product.tables()}, frame_{make_frame(product.network())}, enumerator_{product, frame_},
       timing_{product} {}
 
-std::span<const Step> Executor::steps(State source, std::span<const Pick> picks) {
-  if (!picks.empty() && tables_.has_priorities) {
+std::span<const Step> Executor::steps(State source, std::span<const Pick> picks, const Sieve* sieve) { if (!picks.empty() && tables_.has_priorities) {
     throw base::Unsupported{"a step is told by its picks, but the model has priorities"};
   }
   source_ = source;
@@ -59,7 +58,10 @@ std::span<const Step> Executor::steps(State source, std::span<const Pick> picks)
     return {};
   }
   const Step start{.target = source};
-  find_links(start, links_);
+  // A step that is left out would no longer block others; and later in a chain the clocks have changed.
+enumerator_.set_sieve(tables_.has_priorities ? nullptr : sieve);
+find_links(start, links_);
+enumerator_.set_sieve(nullptr);
   for (const Link& link : links_) {
     fire(start, link, no_parent);
     if (!pending_.empty()) {

@@ -14,7 +14,7 @@ class Executor {
 public:
   explicit Executor(const Product& product);
 
-  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks = {});
+  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks = {}, const Sieve* sieve = nullptr);
 
 private:
   // A step in the making, which has reached a transient state.

@@ -2,6 +2,7 @@
 // A Product is immutable and shared; each thread has a Stepper of its own.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -71,6 +72,10 @@ private:
   Bits needed_;
 };
 
+// Says whether a guard may be possible. It lets the caller, who knows the clocks, cut short the cases of a broadcast,
+// whose number is exponential in the receivers that test clocks.
+using Sieve = std::function<bool(std::span<const Constraint>)>;
+
 class Stepper {
 public:
   explicit Stepper(const Product& product);
@@ -79,7 +84,9 @@ public:
   // In a fixed order that depends on the network alone, so an index into it names a step.
   // The data part of each target's invariant holds. `source` must not point into an earlier result.
   [[nodiscard]] std::span<const Step> steps(State source);
-  // Only those that fire just the picks, at a cost that does not depend on what else the selects could be; with no
+  // The same, but some of those whose guard the sieve rejects may be left out.
+[[nodiscard]] std::span<const Step> steps(State source, const Sieve& sieve);
+// Only those that fire just the picks, at a cost that does not depend on what else the selects could be; with no
   // picks, all. Their Firing::choice means nothing. Requires Options::tell.
   // Throws base::Unsupported if the network has priorities, which need the other steps.
   [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks);

@@ -14,8 +14,10 @@ using evidence::Value;
 using query::Formula;
 using Kind = Formula::Kind;
 
-// Where nothing can prove a clock unbounded, the search for its bound ends after this many horizons.
-constexpr int max_blind_rounds = 3;
+// Where nothing can prove a clock unbounded, the search for its bound ends after this many horizons, or once a round
+// has multiplied the work so far by more than this: a clock that grows in a loop gives a new zone for each lap.
+constexpr std::uint64_t max_blind_growth = 4;
+constexpr int max_blind_rounds = 2;
 
 // The largest value that a step gives the clock, or nothing if one copies it from a clock.
 std::optional<base::Rational> largest_assigned(const product::Product& product, model::ClockId clock) {
@@ -105,7 +107,8 @@ private:
     }
     const std::optional<base::Rational> assigned = largest_assigned(context_.product, clock);
     if (!assigned || network_.has_stopwatches()) {
-      if (round_ == max_blind_rounds) {
+      if (round_ == 0) { first_round_zones_ = context_.counts.visited; }
+if (round_ == max_blind_rounds || context_.counts.visited > max_blind_growth * first_round_zones_) {
         throw base::LimitReached{"no bound on " + query_.measures[i].text +
                                  " was found, and with stopwatches or copied clocks none can be ruled out"};
       }
@@ -124,6 +127,7 @@ private:
   bool supremum_;
   std::vector<bool> known_bounded_;
   int round_ = 0;
+std::uint64_t first_round_zones_ = 0;
   Result result_ = verdict(true);
 };
 

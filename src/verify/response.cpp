@@ -24,10 +24,9 @@ struct Pattern {
   bool needs_one_initial_state = false;
 };
 
-bool is_discrete(const Formula& formula) {
-  return formula.kind == Kind::State && !model::depends_on_clocks(formula.predicate) &&
-         !model::contains(formula.predicate, model::Op::Faulted);
-}
+bool is_observable(const Formula& formula) { return formula.kind == Kind::State && !model::contains(formula.predicate, model::Op::Stuck) && !model::contains(formula.predicate, model::Op::Faulted); }
+
+bool is_discrete(const Formula& formula) { return is_observable(formula) && !model::depends_on_clocks(formula.predicate); }
 
 std::optional<Pattern> as_pattern(const Formula& whole) {
   Pattern pattern{.is_negated = whole.kind == Kind::Not};
@@ -35,14 +34,14 @@ std::optional<Pattern> as_pattern(const Formula& whole) {
   if (formula->kind == Kind::AG && formula->interval.is_everything()) {
     formula = &formula->operands.front();
     pattern.request.trigger = model::Expr{};
-    if (formula->kind == Kind::Or && formula->operands.size() == 2 && is_discrete(formula->operands[0])) {
+    if (formula->kind == Kind::Or && formula->operands.size() == 2 && is_observable(formula->operands[0])) {
       pattern.request.trigger = model::negation(formula->operands[0].predicate);
       formula = &formula->operands[1];
     }
   }
   const bool is_dual = formula->kind == Kind::EG && !pattern.request.trigger;
   const query::Interval& deadline = formula->interval;
-  if ((formula->kind != Kind::AF && !is_dual) || !is_discrete(formula->operands[0]) || deadline.lower != 0 ||
+  if ((formula->kind != Kind::AF && !is_dual) || !is_observable(formula->operands[0]) || deadline.lower != 0 ||
       deadline.lower_strict ||
       (deadline.upper && (deadline.upper < 0 || (deadline.upper == 0 && deadline.upper_strict)))) {
     return std::nullopt;
@@ -174,7 +173,8 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
   const std::optional<base::Rational> deadline = pattern->deadline.upper;
   const base::Rational time = deadline.value_or(0);
   std::optional<zones::RequestOutcome> outcome;
-  base::Statistics statistics = batch.search({}, {&time, 1}, budget, [&](zones::Context& context) {
+bool is_proof_only = false;
+  base::Statistics statistics = batch.search(predicates_of(query), {&time, 1}, budget, [&](zones::Context& context) {
     if (pattern->needs_one_initial_state && context.product.initial_states().size() != 1) {
       return;
     }
@@ -182,8 +182,9 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
     zones::Following task{pattern->request, pattern->deadline.upper_strict, !deadline,
                           !deadline || pattern->paths == query::Paths::All};
     task.request.horizon = deadline ? std::optional{context.product.to_ticks(time)} : std::nullopt;
-    outcome = zones::follow_requests(context, task);
-  });
+    is_proof_only = task.is_proof_only();
+outcome = zones::follow_requests(context, task); });
+if (is_proof_only && outcome->kind != Outcome::Answered) { return std::nullopt; }
   if (!outcome || outcome->kind == Outcome::Unconfirmed) {
     return outcome ? std::optional{stopwatch_doubt()} : std::nullopt;
   }
@@ -201,7 +202,7 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
   result.answer.statistics.algorithm = deadline ? "forward search with an observer" : "forward search for cycles";
   const bool has_premise = query.premises.size() == 1 && query.premises[0].kind == Kind::State &&
                            query.premises[0].predicate == pattern->request.trigger;
-  if (answered && has_premise) {
+  if (answered && has_premise && !is_proof_only) {
     batch.note_premise(query.premises[0].predicate, outcome->triggered);
   } else if (!answered) {
     result.path = marked(std::move(*outcome->path), pattern->request, has_premise ? query.premises[0].text : "");

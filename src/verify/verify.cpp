@@ -34,6 +34,17 @@ std::optional<Result> refusal(const model::Network& network, const Query& query)
   return std::nullopt;
 }
 
+// With no initial state every query would hold, `EF false` too.
+std::optional<Result> refusal(const model::Network& network) {
+  std::optional<Result> result;
+  const std::optional<Result> failure = failure_of(network, [&] {
+    if (product::Product{network, product::common_tick(network), {.plain = true}}.initial_states().empty()) {
+      result = undecided(Verdict::Error, "the model has no initial state: an invariant is false at the start");
+    }
+  });
+  return failure ? failure : result;
+}
+
 Result check_alone(Batch& batch, const Query& query) {
   base::Budget budget{batch.options().limits};
   Result result;
@@ -63,11 +74,10 @@ Results check(const model::Network& network, std::span<const Query> queries, con
   std::vector<std::size_t> shared;
   std::vector<std::size_t> alone;
   std::vector<query::Formula> for_fixpoints;
-  for (std::size_t i = 0; i < queries.size(); ++i) {
-    const Query& query = queries[i];
+  const std::optional<Result> for_all = refusal(network);
+for (std::size_t i = 0; i < queries.size(); ++i) { const Query& query = queries[i];
     if (std::optional<Result> result = refusal(network, query)) {
-      refused.emplace_back(i, std::move(*result));
-    } else if (std::optional<Reachability> question = as_reachability(network, query)) {
+      refused.emplace_back(i, std::move(*result)); } else if (for_all) { refused.emplace_back(i, *for_all); } else if (std::optional<Reachability> question = as_reachability(network, query)) {
       reachabilities.push_back(std::move(*question));
       shared.push_back(i);
     } else {

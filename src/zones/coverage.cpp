@@ -53,7 +53,7 @@ public:
       const auto lock = search_.lock();
       coverage_.emitted[emitted.note] = true;
       if (outline_.notes[emitted.note].kind == model::NoteKind::Dropped) {
-        coverage_.drops.emplace(emitted.note, search_.path(node, step));
+        coverage_.drops.emplace(emitted.note, search_.path(node, from.name_of(static_cast<std::uint32_t>(step))));
       }
     }
   }

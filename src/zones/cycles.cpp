@@ -65,8 +65,10 @@ void CycleFinder::pop() {
 void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allowed) {
   Mover& mover = abstraction_.mover;
   const std::byte* zone = heap_[node.block];
-  const std::span<const product::Step> steps = abstraction_.system.steps(states_[node.state]);
   mover.set_source(shape(node));
+bool is_sieved = false;
+const std::span<const product::Step> steps = abstraction_.system.steps(states_[node.state], product::Sieve{[&](std::span<const product::Constraint> guard) {
+const bool passes = mover.may_admit(guard, zone); is_sieved |= !passes; return passes; }});
   for (std::size_t i = steps.size(); i-- > 0;) {
     const Key target = steps[i].target;
     if (!abstraction_.system.is_pending(target)) {
@@ -77,7 +79,7 @@ void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allow
       const StateId state = exhausted_.find(target, product::hash_key(target));
       mover.set_target(exhausted_.shape(states_.record(state)), steps[i].updates);
       if (mover.move(zone)) {
-        push(state, i);
+        push(state, is_sieved ? System::label(steps[i]) : i);
       }
     }
   }

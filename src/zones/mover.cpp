@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <cstdlib>
+#include <functional>
 #include <stdexcept>
 
 #include "product/constraints.hpp"
@@ -40,6 +41,13 @@ void Mover::set_source(const dbm::Shape& source) {
       places_[clock].upper = -dbm::Bound::from_lane(bounds[rows + column]).constant();
     }
   });
+}
+
+bool Mover::may_admit(std::span<const product::Constraint> guard, const std::byte* zone) {
+  without_diagonals_.assign(guard.begin(), guard.end());
+  std::erase_if(without_diagonals_, std::mem_fn(&product::Constraint::is_diagonal));
+  set_guard(without_diagonals_);
+  return admits(zone);
 }
 
 void Mover::set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates) {

@@ -42,8 +42,10 @@ public:
     return (transfer_.guard.uppers.empty() && transfer_.guard.lowers.empty()) ||
            kernels_.admits(*transfer_.source, transfer_.guard, zone);
   }
-  // Throws TooNarrow.
-  void set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates);
+  // Whether the zone admits the guard's constraints, but for the diagonal ones. Sets the guard.
+[[nodiscard]] bool may_admit(std::span<const product::Constraint> guard, const std::byte* zone);
+// Throws TooNarrow.
+void set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates);
   // Requires admits(zone). Leaves the successor and its signature in the workspace; false if it is empty.
   // Throws TooNarrow.
   [[nodiscard]] bool move(const std::byte* zone) {
@@ -81,7 +83,8 @@ private:
   dbm::Workspace workspace_;
   dbm::Origin origin_;
   dbm::Transfer transfer_;
-  std::vector<Place> places_;
+  product::Conjunction without_diagonals_;
+std::vector<Place> places_;
   std::vector<Origin> origins_; // As places_, but for the time that set_target() runs.
   std::vector<dbm::Guard::Test> uppers_;
   std::vector<dbm::Guard::Test> lowers_;

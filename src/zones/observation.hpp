@@ -10,7 +10,8 @@
 namespace zones {
 
 // A request is pending from a state where `trigger` holds until the next one where `answer` holds.
-// Neither may depend on clocks.
+// Where they test clocks, requests are pending more often than they really are: one starts if the trigger holds at
+// any valuation, and an answer counts only if a step leaves from it.
 struct Request {
   std::optional<model::Expr> trigger; // Nothing for a single request, at the start.
   model::Expr answer;

@@ -14,6 +14,9 @@ using Arc = std::pair<std::uint32_t, std::uint32_t>;
 
 constexpr std::uint64_t max_failed_replays = 32;
 
+// Where steps were sieved out, valuations outside the zones look stuck, so suspicion proves nothing.
+struct NeedsExactDeadlocks {};
+
 // The nodes from which a cycle can be reached: what is left when those without successors are removed, repeatedly.
 std::vector<bool> reaching_cycles(std::size_t nodes, const std::deque<Arc>& arcs) {
   std::vector<std::uint32_t> successors(nodes);
@@ -49,8 +52,7 @@ std::vector<bool> reaching_cycles(std::size_t nodes, const std::deque<Arc>& arcs
 
 class Follower : public Visitor {
 public:
-  Follower(Context& context, const Following& task, Abstraction& abstraction)
-      : context_{context}, task_{task}, system_{abstraction.system},
+  Follower(Context& context, const Following& task, Abstraction& abstraction, bool is_exact) : context_{context}, task_{task}, is_exact_{is_exact}, system_{abstraction.system},
         search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, context.budget},
         locals_{context.budget}, cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
         clock_{observer_clock(context.product.network())}, approximate_{context.product.network().has_stopwatches()} {}
@@ -94,7 +96,7 @@ public:
       path.ending = product::Ending::EndlessDelay;
       decide_if_real(Kind::Unanswered, std::move(path), approximate_);
     }
-    if (!decided_ && (expansion.is_first || may_be_stuck_)) {
+    if (!decided_ && (expansion.is_first || may_be_stuck_ || is_exact_ || expansion.is_sieved)) {
       seek_deadlock(local.tester, expansion);
     }
     return !decided_;
@@ -148,7 +150,7 @@ private:
     if (decided_) {
       return;
     }
-    if (needs_replay && !replays(path)) {
+    if (needs_replay && !task_.is_proof_only() && !replays(path)) {
       unconfirmed_ = unconfirmed_ || approximate_;
       return;
     }
@@ -183,7 +185,8 @@ private:
     tester.begin(expansion);
     for (const Meeting& meeting : tester.meetings(stuck_)) {
       const auto lock = search_.lock();
-      if (decided_ || failed_replays_ >= max_failed_replays) {
+      may_be_stuck_ = true;
+if (decided_ || failed_replays_ >= max_failed_replays) {
         break;
       }
       product::Path path = search_.path(meeting.zone.node);
@@ -191,9 +194,7 @@ private:
       path.ending = product::Ending::Deadlock;
       decide_if_real(Kind::Unanswered, std::move(path), true);
     }
-    if (tester.met_stuck_valuations()) {
-      may_be_stuck_ = true;
-    }
+    if (tester.met_stuck_valuations() && !is_exact_) { may_be_stuck_ = true; if (expansion.is_sieved) { throw NeedsExactDeadlocks{}; } }
   }
 
   void seek_loop(StateId state, const std::function<bool(Key)>& allowed, std::uint64_t give_up_at) {
@@ -210,8 +211,7 @@ private:
         system_.advance(here, lasso->steps[i], path.moves);
       }
       path.ending = product::Ending::Loop;
-      if (context_.confirm(path)) {
-        decide_if_real(Kind::Unanswered, std::move(path), false);
+      if (task_.is_proof_only() || context_.confirm(path)) { decide_if_real(Kind::Unanswered, std::move(path), false);
         return;
       }
       path.ending = product::Ending::ZenoLoop;
@@ -286,6 +286,7 @@ private:
 
   Context& context_;
   const Following& task_;
+bool is_exact_; // Observation::exact_when_stuck
 
   System& system_;
   Search search_;
@@ -307,8 +308,15 @@ private:
 
 RequestOutcome follow_requests(Context& context, const Following& task) {
   RequestOutcome outcome;
-  with_abstraction(context.product, {.request = task.request},
-                   [&](Abstraction& abstraction) { outcome = Follower{context, task, abstraction}.run(); });
+  const auto follow = [&](bool is_exact) {
+    with_abstraction(context.product, {.request = task.request, .exact_when_stuck = is_exact},
+                     [&](Abstraction& abstraction) { outcome = Follower{context, task, abstraction, is_exact}.run(); });
+  };
+  try {
+    follow(false);
+  } catch (const NeedsExactDeadlocks&) {
+    follow(true);
+  }
   return outcome;
 }
 

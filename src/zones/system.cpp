@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "product/constraints.hpp"
+#include "product/slot_index.hpp"
 
 namespace zones {
 namespace {
@@ -13,6 +14,7 @@ using product::Constraint;
 using product::Step;
 using product::Word;
 
+constexpr std::uint32_t label_bit = 1U << 31U;
 constexpr std::size_t cell_bits = 16;
 constexpr std::size_t cells_per_word = 64 / cell_bits;
 
@@ -44,7 +46,8 @@ System::System(const product::Product& product, const Observation& observation, 
   const model::Network& network = product.network();
   if (const auto& request = observation.request) {
     request_.emplace(CompiledRequest{.answer = {product, request->answer}, .horizon = request->horizon});
-    if (request->trigger) {
+    if (model::depends_on_clocks(request->answer)) { request_->unanswered.emplace(product, model::negation(request->answer)); }
+if (request->trigger) {
       request_->trigger.emplace(product, *request->trigger);
     }
   }
@@ -103,12 +106,15 @@ void System::find_live_differences(product::State state) {
   live_.erase(std::ranges::unique(live_).begin(), live_.end());
 }
 
+bool System::holds_somewhere(const product::Predicate& predicate, product::State state) {
+return predicate.may_hold(state) && !stepper_.valuations(predicate, state).empty(); }
+
 bool System::is_trigger(product::State state) {
-  return request_->trigger && stepper_.value(*request_->trigger, state) != 0 && !product_.is_transient(state);
+  return request_->trigger && holds_somewhere(*request_->trigger, state) && !product_.is_transient(state);
 }
 
 bool System::becomes_pending(bool was_pending, product::State state) {
-  return (was_pending || is_trigger(state)) && stepper_.value(request_->answer, state) == 0 &&
+  return (was_pending || is_trigger(state)) && (request_->unanswered ? holds_somewhere(*request_->unanswered, state) : stepper_.value(request_->answer, state) == 0) &&
          product_.layout().fault(state) == model::FaultKind::None;
 }
 
@@ -181,20 +187,43 @@ std::span<const Step> System::refine(Key key, std::span<const Step> plain) {
       }
       step.guard = constraint_pile_.copy(guard_);
     }
-    target_.assign(step.target.begin(), step.target.end());
-    target_.resize(words_);
-    if (request_ && becomes_pending(is_pending(key), step.target)) {
-      target_[state_words_] = 1;
-      if (request_->horizon && !is_pending(key)) {
-        updates_.assign(step.updates.begin(), step.updates.end());
-        updates_.push_back({observer_clock(product_.network())});
-        step.updates = update_pile_.copy(updates_);
-      }
+    if (is_pending(key) && request_->unanswered && !product_.is_transient(state_of(key))) {
+      observe_timed_answer(key, step, origin);
+    } else {
+      observe(key, step, is_pending(key), origin);
     }
-    find_live_differences(step.target);
-    split(key, step, 0, origin);
   }
   return steps_;
+}
+
+// A step that leaves from where the answer holds ends the request.
+void System::observe_timed_answer(Key source, Step step, std::size_t origin) {
+  const std::span<const Constraint> guard = step.guard;
+  for (const bool answered : {false, true}) {
+    const product::Disjunction pieces = stepper_.valuations(answered ? request_->answer : *request_->unanswered, state_of(source));
+    for (Conjunction piece : pieces) {
+      piece.insert(piece.end(), guard.begin(), guard.end());
+      if (resolve(source, piece) && product::simplify(piece)) {
+        step.guard = constraint_pile_.copy(piece);
+        observe(source, step, !answered, origin);
+      }
+    }
+  }
+}
+
+void System::observe(Key source, Step step, bool was_pending, std::size_t origin) {
+  target_.assign(step.target.begin(), step.target.end());
+  target_.resize(words_);
+  if (request_ && becomes_pending(was_pending, step.target)) {
+    target_[state_words_] = 1;
+    if (request_->horizon && !was_pending) {
+      updates_.assign(step.updates.begin(), step.updates.end());
+      updates_.push_back({observer_clock(product_.network())});
+      step.updates = update_pile_.copy(updates_);
+    }
+  }
+  find_live_differences(step.target);
+  split(source, step, 0, origin);
 }
 
 void System::split(Key source, Step step, std::size_t next_live, std::size_t origin) {
@@ -226,8 +255,25 @@ void System::split(Key source, Step step, std::size_t next_live, std::size_t ori
   }
 }
 
+std::uint32_t System::label(const Step& step) {
+  std::vector<Word> words{step.target.begin(), step.target.end()};
+  for (const Constraint& constraint : step.guard) {
+    words.push_back(base::index(constraint.left) << 32U | base::index(constraint.right));
+    words.push_back(bound_of(constraint).to_lane<std::int64_t>());
+  }
+  for (const product::ClockUpdate& update : step.updates) {
+    words.push_back(base::index(update.clock) << 32U | base::index(update.source));
+    words.push_back(update.offset);
+  }
+  return static_cast<std::uint32_t>(product::hash_key(words)) | label_bit;
+}
+
 void System::advance(std::vector<Word>& key, std::size_t step, std::vector<product::Move>& moves) {
-  const Step taken = steps(key)[step];
+  const std::span<const Step> all = steps(key);
+  if ((step & label_bit) != 0) {
+    step = static_cast<std::size_t>(std::ranges::find(all, step, label) - all.begin());
+  }
+  const Step taken = all[step];
   if (!bounds_.differences.empty()) {
     moves.emplace_back(product::Require{{taken.guard.begin(), taken.guard.end()}});
   }

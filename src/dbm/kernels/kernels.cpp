@@ -60,7 +60,7 @@ public:
       : transfer_{transfer}, target_{*transfer.target}, source_{reinterpret_cast<const Lane*>(zone)},
         source_columns_{transfer.source->columns}, columns_{target_.columns},
         zone_{reinterpret_cast<Lane*>(workspace.zone())},
-        signature_{reinterpret_cast<SignatureLane*>(workspace.signature())}, workspace_{workspace} {}
+        signature_{reinterpret_cast<SignatureLane*>(workspace.signature())}, workspace_{workspace}, reaches_{target_.reaches<Lane>()}, delays_{target_.delays}, has_invariant_{target_.has_invariant}, is_guarded_{!transfer.guard.uppers.empty() || !transfer.guard.lowers.empty()} {}
 
   HWY_INLINE Successor run() {
     if (transfer_.row_offsets != nullptr || target_.has_stopped) [[unlikely]] {
@@ -162,10 +162,13 @@ private:
     for (const Guard::Test& upper : transfer_.guard.uppers) {
       first = std::min(first, add_lanes(from[upper.index], upper.bound.to_lane<Lane>()));
     }
-    const bool runs = target_.delays && (!General || (target_.row_clocks()[i] & Shape::stopped_bit) == 0);
+    const bool runs = delays_ && (!General || (target_.row_clocks()[i] & Shape::stopped_bit) == 0);
     V ceiling = hn::Set(d, infinite);
     for (std::size_t j = 0; j < end(); j += width) {
-      V entries = hn::Min(gather(from, j), add_to_finite(hn::Set(d, first), load(Row::Guarded, j)));
+      V entries = gather(from, j);
+      if (is_guarded_) {
+        entries = hn::Min(entries, add_to_finite(hn::Set(d, first), load(Row::Guarded, j)));
+      }
       if constexpr (General) {
         const auto offset = static_cast<Lane>(transfer_.row_offsets == nullptr ? 0 : 2 * transfer_.row_offsets[i]);
         entries = or_infinite(entries, hn::Sub(hn::Add(entries, hn::Set(d, offset)), load(Row::Offsets, j)));
@@ -173,13 +176,20 @@ private:
       } else {
         entries = hn::IfThenElse(hn::FirstN(d, runs && j == 0 ? 1 : 0), hn::Set(d, infinite), entries);
       }
-      ceiling = hn::Min(ceiling, add(entries, load(Row::Invariant, j)));
+      if (has_invariant_) {
+        ceiling = hn::Min(ceiling, add(entries, load(Row::Invariant, j)));
+      }
       store(entries, Row::Current, j);
     }
-    ceiling = target_.has_invariant ? hn::MinOfLanes(d, ceiling) : hn::Set(d, infinite);
-    const V reach = hn::Set(d, target_.reaches<Lane>()[i]);
+    if (has_invariant_) {
+      ceiling = hn::MinOfLanes(d, ceiling);
+    }
+    const V reach = hn::Set(d, reaches_[i]);
     for (std::size_t j = 0; j < end(); j += width) {
-      const V entries = hn::Min(load(Row::Current, j), add_to_finite(ceiling, load(Row::Top, j)));
+      V entries = load(Row::Current, j);
+      if (has_invariant_) {
+        entries = hn::Min(entries, add_to_finite(ceiling, load(Row::Top, j)));
+      }
       write(entries, hn::Add(load(Row::Caps, j), reach), i * columns_ + j);
       // Adding one wraps infinity round to the lowest value.
       extreme = hn::Max(extreme, hn::IfThenElseZero(in_use(j), hn::Add(entries, hn::Set(d, 1))));
@@ -198,7 +208,7 @@ private:
     return hn::AllFalse(d, hn::Gt(extreme, hn::Set(d, roomy))) ? Successor::Ready : Successor::NearOverflow;
   }
 
-  const Transfer transfer_;
+  const Transfer& transfer_;
   const Shape& target_;
   const Lane* source_;
   std::size_t source_columns_;
@@ -206,6 +216,11 @@ private:
   Lane* HWY_RESTRICT zone_;
   SignatureLane* HWY_RESTRICT signature_;
   Workspace& workspace_;
+// Copies, since the stores of a row could change the originals as far as the compiler knows.
+const Lane* reaches_;
+bool delays_;
+bool has_invariant_;
+bool is_guarded_;
   HWY_ALIGN Lane local_rows_[Workspace::temporaries][OneVector ? width : 1];
 };
 

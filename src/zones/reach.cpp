@@ -81,10 +81,11 @@ private:
       }
       progress_[goal].attempts = 0;
       open_needed_ += goal < task_.needed ? 1 : 0;
-      const model::Expr& predicate = observation.goals.emplace_back(model::push_negations(task_.goals[goal]));
+      const model::Expr predicate = model::push_negations(task_.goals[goal]);
       const bool splits = model::is_inert(predicate) && !model::contains(predicate, model::Op::Faulted);
       for (const model::Expr& part : splits ? model::parts(predicate, model::Op::Or) : std::vector{predicate}) {
         cases_.push_back({goal, {context_.product, part}});
+observation.goals.push_back(part);
       }
     }
     order_cases();

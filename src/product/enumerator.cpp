@@ -227,7 +227,10 @@ bool Enumerator::passes_sieve(const CompiledSync& sync, std::size_t chosen) {
   return (*sieve_)(sieved_);
 }
 
-void Enumerator::choose(const CompiledSync& sync, std::size_t partner) { if (!passes_sieve(sync, partner)) { return; }
+void Enumerator::choose(const CompiledSync& sync, std::size_t partner) {
+  if (!passes_sieve(sync, partner)) {
+    return;
+  }
   if (partner == sync.partners.size()) {
     add_link(chosen_, sync.priority);
     return;

@@ -46,7 +46,7 @@ public:
   // Until the next call, the edges of `picks` offer only those values. The links found may hold others too.
   void set_picks(std::span<const Pick> picks) { picks_ = picks; }
   void set_sieve(const Sieve* sieve) { sieve_ = sieve; }
-void set_selects(const CompiledEdge& edge, std::uint32_t choice);
+  void set_selects(const CompiledEdge& edge, std::uint32_t choice);
 
 private:
   [[nodiscard]] const Pick* pick_of(const CompiledEdge& edge) const;
@@ -59,7 +59,7 @@ private:
   void add_faulting_offer(const CompiledEdge& edge, std::uint32_t choice);
   void choose(const CompiledSync& sync, std::size_t partner);
   [[nodiscard]] bool passes_sieve(const CompiledSync& sync, std::size_t chosen);
-void stay_out(const CompiledSync& sync, std::size_t partner);
+  void stay_out(const CompiledSync& sync, std::size_t partner);
   [[nodiscard]] bool matches(const CompiledSync& sync, const Offer& offer) const;
   void add_link(std::span<const Offer> offers, int priority);
 
@@ -68,8 +68,8 @@ void stay_out(const CompiledSync& sync, std::size_t partner);
   Frame& frame_;
   Word* state_ = nullptr;
   std::span<const Pick> picks_;
-const Sieve* sieve_ = nullptr;
-Conjunction sieved_;
+  const Sieve* sieve_ = nullptr;
+  Conjunction sieved_;
   model::LocationKind commitment_{};
   std::vector<Link>* links_ = nullptr;
   std::vector<Link> urgent_links_;

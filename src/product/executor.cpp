@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
+#include <tuple>
 
 #include "base/errors.hpp"
 #include "product/constraints.hpp"
@@ -38,7 +40,8 @@ Executor::Executor(const Product& product)
     : product_{product}, tables_{product.tables()}, frame_{make_frame(product.network())}, enumerator_{product, frame_},
       timing_{product} {}
 
-std::span<const Step> Executor::steps(State source, std::span<const Pick> picks, const Sieve* sieve) { if (!picks.empty() && tables_.has_priorities) {
+std::span<const Step> Executor::steps(State source, std::span<const Pick> picks, const Sieve* sieve) {
+  if (!picks.empty() && tables_.has_priorities) {
     throw base::Unsupported{"a step is told by its picks, but the model has priorities"};
   }
   source_ = source;
@@ -59,9 +62,9 @@ std::span<const Step> Executor::steps(State source, std::span<const Pick> picks,
   }
   const Step start{.target = source};
   // A step that is left out would no longer block others; and later in a chain the clocks have changed.
-enumerator_.set_sieve(tables_.has_priorities ? nullptr : sieve);
-find_links(start, links_);
-enumerator_.set_sieve(nullptr);
+  enumerator_.set_sieve(tables_.has_priorities ? nullptr : sieve);
+  find_links(start, links_);
+  enumerator_.set_sieve(nullptr);
   for (const Link& link : links_) {
     fire(start, link, no_parent);
     if (!pending_.empty()) {
@@ -284,35 +287,47 @@ bool Executor::was_expanded(const Partial& partial) {
   return false;
 }
 
-// Each step loses the valuations at which one of higher rank is possible.
+// Leaves in guard_ where the step is possible, less what the source's invariant says anyway. False if nowhere.
+bool Executor::set_possible(const Step& step) {
+  guard_.assign(step.guard.begin(), step.guard.end());
+  if (!add_precondition(timing_.read(step.target).invariant, step.updates, guard_)) {
+    return false;
+  }
+  std::erase_if(guard_, [&](const Constraint& c) { return std::ranges::binary_search(source_invariant_, c); });
+  return simplify(guard_);
+}
+
+// Each step loses the valuations at which one of higher rank is possible. From the highest rank down, `open` holds
+// those at which none is.
 void Executor::apply_priorities() {
   if (std::ranges::adjacent_find(ranks_, std::not_equal_to{}) == ranks_.end()) {
     return;
   }
-  const Rank lowest = std::ranges::min(ranks_);
-  std::vector<std::pair<Rank, std::span<const Constraint>>> blockers;
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    guard_.assign(steps_[i].guard.begin(), steps_[i].guard.end());
-    if (ranks_[i] != lowest && add_precondition(timing_.read(steps_[i].target).invariant, steps_[i].updates, guard_)) {
-      blockers.emplace_back(ranks_[i], constraint_pile_.copy(guard_));
-    }
-  }
-  // What the source's invariant says needs no case of its own.
-  const Conjunction& invariant = timing_.read(source_).invariant;
-  const auto is_news = [&](const Constraint& c) { return std::ranges::find(invariant, c) == invariant.end(); };
+  source_invariant_ = timing_.read(source_).invariant;
+  std::ranges::sort(source_invariant_);
+  std::vector<std::size_t> order(steps_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order,
+                    [&](std::size_t a, std::size_t b) { return std::tie(ranks_[b], a) < std::tie(ranks_[a], b); });
   std::vector<Step> kept;
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    Disjunction pieces{{steps_[i].guard.begin(), steps_[i].guard.end()}};
-    for (const auto& [rank, possible] : blockers) {
-      if (rank > ranks_[i] && !pieces.empty()) {
-        guard_.clear();
-        std::ranges::copy_if(possible, std::back_inserter(guard_), is_news);
-        subtract(pieces, guard_);
+  Disjunction open(1);
+  for (auto first = order.begin(); first != order.end() && !open.empty();) {
+    const auto last = std::find_if(first, order.end(), [&](std::size_t i) { return ranks_[i] != ranks_[*first]; });
+    for (const std::size_t i : std::span{first, last}) {
+      for (const Conjunction& piece : open) {
+        guard_.assign(steps_[i].guard.begin(), steps_[i].guard.end());
+        guard_.insert(guard_.end(), piece.begin(), piece.end());
+        if (simplify(guard_)) {
+          kept.emplace_back(steps_[i]).guard = constraint_pile_.copy(guard_);
+        }
       }
     }
-    for (const Conjunction& piece : pieces) {
-      kept.emplace_back(steps_[i]).guard = constraint_pile_.copy(piece);
+    for (; first != last && last != order.end() && !open.empty(); ++first) {
+      if (set_possible(steps_[*first])) {
+        subtract(open, guard_);
+      }
     }
+    first = last;
   }
   steps_.swap(kept);
 }

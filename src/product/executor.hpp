@@ -14,7 +14,8 @@ class Executor {
 public:
   explicit Executor(const Product& product);
 
-  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks = {}, const Sieve* sieve = nullptr);
+  [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks = {},
+                                            const Sieve* sieve = nullptr);
 
 private:
   // A step in the making, which has reached a transient state.
@@ -35,6 +36,7 @@ private:
   void add_fault(Step step, const model::Fault& fault);
   void follow_chains();
   [[nodiscard]] bool was_expanded(const Partial& partial);
+  [[nodiscard]] bool set_possible(const Step& step);
   void apply_priorities();
 
   const Product& product_;
@@ -52,6 +54,7 @@ private:
   std::vector<Step> steps_;
   std::vector<Rank> ranks_;
   Conjunction guard_;
+  Conjunction source_invariant_;
   base::Pile<Word> word_pile_;
   base::Pile<Constraint> constraint_pile_;
   base::Pile<ClockUpdate> update_pile_;

@@ -131,7 +131,9 @@ std::span<const Step> Stepper::steps(State source, std::span<const Pick> picks) 
   return scratch_->executor.steps(source, picks);
 }
 
-std::span<const Step> Stepper::steps(State source, const Sieve& sieve) { return scratch_->executor.steps(source, {}, &sieve); }
+std::span<const Step> Stepper::steps(State source, const Sieve& sieve) {
+  return scratch_->executor.steps(source, {}, &sieve);
+}
 
 const Timing& Stepper::timing(State state) {
   return scratch_->timing.read(state);

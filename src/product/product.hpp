@@ -85,8 +85,8 @@ public:
   // The data part of each target's invariant holds. `source` must not point into an earlier result.
   [[nodiscard]] std::span<const Step> steps(State source);
   // The same, but some of those whose guard the sieve rejects may be left out.
-[[nodiscard]] std::span<const Step> steps(State source, const Sieve& sieve);
-// Only those that fire just the picks, at a cost that does not depend on what else the selects could be; with no
+  [[nodiscard]] std::span<const Step> steps(State source, const Sieve& sieve);
+  // Only those that fire just the picks, at a cost that does not depend on what else the selects could be; with no
   // picks, all. Their Firing::choice means nothing. Requires Options::tell.
   // Throws base::Unsupported if the network has priorities, which need the other steps.
   [[nodiscard]] std::span<const Step> steps(State source, std::span<const Pick> picks);

@@ -107,8 +107,10 @@ private:
     }
     const std::optional<base::Rational> assigned = largest_assigned(context_.product, clock);
     if (!assigned || network_.has_stopwatches()) {
-      if (round_ == 0) { first_round_zones_ = context_.counts.visited; }
-if (round_ == max_blind_rounds || context_.counts.visited > max_blind_growth * first_round_zones_) {
+      if (round_ == 0) {
+        first_round_zones_ = context_.counts.visited;
+      }
+      if (round_ == max_blind_rounds || context_.counts.visited > max_blind_growth * first_round_zones_) {
         throw base::LimitReached{"no bound on " + query_.measures[i].text +
                                  " was found, and with stopwatches or copied clocks none can be ruled out"};
       }
@@ -127,7 +129,7 @@ if (round_ == max_blind_rounds || context_.counts.visited > max_blind_growth * f
   bool supremum_;
   std::vector<bool> known_bounded_;
   int round_ = 0;
-std::uint64_t first_round_zones_ = 0;
+  std::uint64_t first_round_zones_ = 0;
   Result result_ = verdict(true);
 };
 

@@ -24,9 +24,14 @@ struct Pattern {
   bool needs_one_initial_state = false;
 };
 
-bool is_observable(const Formula& formula) { return formula.kind == Kind::State && !model::contains(formula.predicate, model::Op::Stuck) && !model::contains(formula.predicate, model::Op::Faulted); }
+bool is_observable(const Formula& formula) {
+  return formula.kind == Kind::State && !model::contains(formula.predicate, model::Op::Stuck) &&
+         !model::contains(formula.predicate, model::Op::Faulted);
+}
 
-bool is_discrete(const Formula& formula) { return is_observable(formula) && !model::depends_on_clocks(formula.predicate); }
+bool is_discrete(const Formula& formula) {
+  return is_observable(formula) && !model::depends_on_clocks(formula.predicate);
+}
 
 std::optional<Pattern> as_pattern(const Formula& whole) {
   Pattern pattern{.is_negated = whole.kind == Kind::Not};
@@ -173,7 +178,7 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
   const std::optional<base::Rational> deadline = pattern->deadline.upper;
   const base::Rational time = deadline.value_or(0);
   std::optional<zones::RequestOutcome> outcome;
-bool is_proof_only = false;
+  bool is_proof_only = false;
   base::Statistics statistics = batch.search(predicates_of(query), {&time, 1}, budget, [&](zones::Context& context) {
     if (pattern->needs_one_initial_state && context.product.initial_states().size() != 1) {
       return;
@@ -183,8 +188,11 @@ bool is_proof_only = false;
                           !deadline || pattern->paths == query::Paths::All};
     task.request.horizon = deadline ? std::optional{context.product.to_ticks(time)} : std::nullopt;
     is_proof_only = task.is_proof_only();
-outcome = zones::follow_requests(context, task); });
-if (is_proof_only && outcome->kind != Outcome::Answered) { return std::nullopt; }
+    outcome = zones::follow_requests(context, task);
+  });
+  if (is_proof_only && outcome->kind != Outcome::Answered) {
+    return std::nullopt;
+  }
   if (!outcome || outcome->kind == Outcome::Unconfirmed) {
     return outcome ? std::optional{stopwatch_doubt()} : std::nullopt;
   }

@@ -75,9 +75,13 @@ Results check(const model::Network& network, std::span<const Query> queries, con
   std::vector<std::size_t> alone;
   std::vector<query::Formula> for_fixpoints;
   const std::optional<Result> for_all = refusal(network);
-for (std::size_t i = 0; i < queries.size(); ++i) { const Query& query = queries[i];
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    const Query& query = queries[i];
     if (std::optional<Result> result = refusal(network, query)) {
-      refused.emplace_back(i, std::move(*result)); } else if (for_all) { refused.emplace_back(i, *for_all); } else if (std::optional<Reachability> question = as_reachability(network, query)) {
+      refused.emplace_back(i, std::move(*result));
+    } else if (for_all) {
+      refused.emplace_back(i, *for_all);
+    } else if (std::optional<Reachability> question = as_reachability(network, query)) {
       reachabilities.push_back(std::move(*question));
       shared.push_back(i);
     } else {

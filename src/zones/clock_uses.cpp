@@ -41,8 +41,10 @@ public:
     for (const Expr& invariant : network_.invariants) {
       add_invariant(invariant, std::nullopt);
     }
-    if (observation.request) { add_tests(observation.request->answer, false, true, std::nullopt); }
-for (const Expr& goal : observation.goals) {
+    if (observation.request) {
+      add_tests(observation.request->answer, false, true, std::nullopt);
+    }
+    for (const Expr& goal : observation.goals) {
       add_tests(goal, false, false, std::nullopt);
     }
   }

@@ -66,9 +66,13 @@ void CycleFinder::expand(const Node& node, const std::function<bool(Key)>& allow
   Mover& mover = abstraction_.mover;
   const std::byte* zone = heap_[node.block];
   mover.set_source(shape(node));
-bool is_sieved = false;
-const std::span<const product::Step> steps = abstraction_.system.steps(states_[node.state], product::Sieve{[&](std::span<const product::Constraint> guard) {
-const bool passes = mover.may_admit(guard, zone); is_sieved |= !passes; return passes; }});
+  bool is_sieved = false;
+  const std::span<const product::Step> steps =
+      abstraction_.system.steps(states_[node.state], product::Sieve{[&](std::span<const product::Constraint> guard) {
+                                  const bool passes = mover.may_admit(guard, zone);
+                                  is_sieved |= !passes;
+                                  return passes;
+                                }});
   for (std::size_t i = steps.size(); i-- > 0;) {
     const Key target = steps[i].target;
     if (!abstraction_.system.is_pending(target)) {

@@ -32,11 +32,12 @@ const std::vector<Meeting>& GoalTester::meetings(const Goal& goal) {
     if (!stuck_here_) {
       stuck_here_ = stuck_.find(*expansion_);
     }
+    met_stuck_ = stuck_.is_partial() && can_hold(true);
     if (!stuck_here_->is_empty()) {
       dbm::Federation if_free = federation(goal, false);
       dbm::Federation if_stuck = federation(goal, true);
       if_free.subtract(*stuck_here_);
-      met_stuck_ = if_stuck.intersect(*stuck_here_);
+      met_stuck_ |= if_stuck.intersect(*stuck_here_);
       meet_federation(if_free, false);
       meet_federation(if_stuck, true);
       return meetings_;

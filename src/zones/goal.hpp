@@ -50,7 +50,7 @@ public:
   // They last until the next call. A predicate that does not name faults never holds in a faulted state.
   // Throws model::Fault and TooCoarse.
   [[nodiscard]] const std::vector<Meeting>& meetings(const Goal& goal);
-  // Whether, in the last call, the predicate held of some stuck valuation, in a zone or not.
+  // Whether, in the last call, the predicate may have held of some stuck valuation, in a zone or not.
   [[nodiscard]] bool met_stuck_valuations() const { return met_stuck_; }
 
   // The bounds within a meeting on a clock, and on minus that clock.

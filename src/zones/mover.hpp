@@ -43,9 +43,9 @@ public:
            kernels_.admits(*transfer_.source, transfer_.guard, zone);
   }
   // Whether the zone admits the guard's constraints, but for the diagonal ones. Sets the guard.
-[[nodiscard]] bool may_admit(std::span<const product::Constraint> guard, const std::byte* zone);
-// Throws TooNarrow.
-void set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates);
+  [[nodiscard]] bool may_admit(std::span<const product::Constraint> guard, const std::byte* zone);
+  // Throws TooNarrow.
+  void set_target(const dbm::Shape& target, std::span<const product::ClockUpdate> updates);
   // Requires admits(zone). Leaves the successor and its signature in the workspace; false if it is empty.
   // Throws TooNarrow.
   [[nodiscard]] bool move(const std::byte* zone) {
@@ -84,7 +84,7 @@ private:
   dbm::Origin origin_;
   dbm::Transfer transfer_;
   product::Conjunction without_diagonals_;
-std::vector<Place> places_;
+  std::vector<Place> places_;
   std::vector<Origin> origins_; // As places_, but for the time that set_target() runs.
   std::vector<dbm::Guard::Test> uppers_;
   std::vector<dbm::Guard::Test> lowers_;

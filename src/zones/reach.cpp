@@ -85,7 +85,7 @@ private:
       const bool splits = model::is_inert(predicate) && !model::contains(predicate, model::Op::Faulted);
       for (const model::Expr& part : splits ? model::parts(predicate, model::Op::Or) : std::vector{predicate}) {
         cases_.push_back({goal, {context_.product, part}});
-observation.goals.push_back(part);
+        observation.goals.push_back(part);
       }
     }
     order_cases();

@@ -52,7 +52,8 @@ std::vector<bool> reaching_cycles(std::size_t nodes, const std::deque<Arc>& arcs
 
 class Follower : public Visitor {
 public:
-  Follower(Context& context, const Following& task, Abstraction& abstraction, bool is_exact) : context_{context}, task_{task}, is_exact_{is_exact}, system_{abstraction.system},
+  Follower(Context& context, const Following& task, Abstraction& abstraction, bool is_exact)
+      : context_{context}, task_{task}, is_exact_{is_exact}, system_{abstraction.system},
         search_{abstraction, {.paths = true, .report_steps = true, .parallel = true}, context.budget},
         locals_{context.budget}, cycles_{abstraction, context.budget}, stuck_{context.product, model::stuck()},
         clock_{observer_clock(context.product.network())}, approximate_{context.product.network().has_stopwatches()} {}
@@ -186,7 +187,7 @@ private:
     for (const Meeting& meeting : tester.meetings(stuck_)) {
       const auto lock = search_.lock();
       may_be_stuck_ = true;
-if (decided_ || failed_replays_ >= max_failed_replays) {
+      if (decided_ || failed_replays_ >= max_failed_replays) {
         break;
       }
       product::Path path = search_.path(meeting.zone.node);
@@ -194,7 +195,12 @@ if (decided_ || failed_replays_ >= max_failed_replays) {
       path.ending = product::Ending::Deadlock;
       decide_if_real(Kind::Unanswered, std::move(path), true);
     }
-    if (tester.met_stuck_valuations() && !is_exact_) { may_be_stuck_ = true; if (expansion.is_sieved) { throw NeedsExactDeadlocks{}; } }
+    if (tester.met_stuck_valuations() && !is_exact_) {
+      may_be_stuck_ = true;
+      if (expansion.is_sieved) {
+        throw NeedsExactDeadlocks{};
+      }
+    }
   }
 
   void seek_loop(StateId state, const std::function<bool(Key)>& allowed, std::uint64_t give_up_at) {
@@ -211,7 +217,8 @@ if (decided_ || failed_replays_ >= max_failed_replays) {
         system_.advance(here, lasso->steps[i], path.moves);
       }
       path.ending = product::Ending::Loop;
-      if (task_.is_proof_only() || context_.confirm(path)) { decide_if_real(Kind::Unanswered, std::move(path), false);
+      if (task_.is_proof_only() || context_.confirm(path)) {
+        decide_if_real(Kind::Unanswered, std::move(path), false);
         return;
       }
       path.ending = product::Ending::ZenoLoop;
@@ -286,7 +293,7 @@ if (decided_ || failed_replays_ >= max_failed_replays) {
 
   Context& context_;
   const Following& task_;
-bool is_exact_; // Observation::exact_when_stuck
+  bool is_exact_; // Observation::exact_when_stuck
 
   System& system_;
   Search search_;

@@ -16,8 +16,10 @@ struct Following {
   bool stop_at_zeno_loop = false;
   bool trace_longest = false;
 
-// If the request tests clocks, no outcome but Answered says anything of the model.
-[[nodiscard]] bool is_proof_only() const { return model::depends_on_clocks(request.answer) || (request.trigger && model::depends_on_clocks(*request.trigger)); }
+  // If the request tests clocks, no outcome but Answered says anything of the model.
+  [[nodiscard]] bool is_proof_only() const {
+    return model::depends_on_clocks(request.answer) || (request.trigger && model::depends_on_clocks(*request.trigger));
+  }
 };
 
 struct RequestOutcome {

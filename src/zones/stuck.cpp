@@ -71,6 +71,7 @@ bool StuckValuations::is_plainly_never_stuck(std::span<const product::Step> step
 }
 
 dbm::Federation StuckValuations::find(const Expansion& expansion) {
+  is_partial_ = false;
   if (system_.product().layout().fault(expansion.key) != model::FaultKind::None) {
     return {};
   }
@@ -87,6 +88,14 @@ dbm::Federation StuckValuations::find(const Expansion& expansion) {
   }
   const dbm::Zone invariant = to_zone(timing_.invariant, system_.clocks());
   dbm::Federation stuck{invariant};
+  if (expansion.is_sieved) {
+    dbm::Federation zones;
+    for (const ZoneRef& zone : expansion.zones) {
+      zones.add(dbm::to_square(expansion.shape, zone.zone, system_.clocks()));
+    }
+    stuck.intersect(zones);
+    is_partial_ = true;
+  }
   for (const product::Step& step : expansion.steps) {
     if (!set_enabling(step)) {
       continue;

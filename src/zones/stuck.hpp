@@ -18,12 +18,15 @@ public:
   // Within the invariant. The answer is usually none, and then it is found without zones.
   // Throws base::Unsupported if it cannot tell because a stopwatch stands still.
   [[nodiscard]] dbm::Federation find(const Expansion& expansion);
+  // Whether the last answer speaks only of the expansion's zones, since it had the steps of no other valuations.
+  [[nodiscard]] bool is_partial() const { return is_partial_; }
 
 private:
   [[nodiscard]] bool set_enabling(const product::Step& step);
   [[nodiscard]] bool is_plainly_never_stuck(std::span<const product::Step> steps);
 
   System& system_;
+  bool is_partial_ = false;
   product::Timing timing_;
   std::vector<dbm::Bound> invariant_of_; // For each clock.
   product::Conjunction enabling_;        // Of one step, without what the invariant implies.

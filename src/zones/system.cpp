@@ -46,8 +46,10 @@ System::System(const product::Product& product, const Observation& observation, 
   const model::Network& network = product.network();
   if (const auto& request = observation.request) {
     request_.emplace(CompiledRequest{.answer = {product, request->answer}, .horizon = request->horizon});
-    if (model::depends_on_clocks(request->answer)) { request_->unanswered.emplace(product, model::negation(request->answer)); }
-if (request->trigger) {
+    if (model::depends_on_clocks(request->answer)) {
+      request_->unanswered.emplace(product, model::negation(request->answer));
+    }
+    if (request->trigger) {
       request_->trigger.emplace(product, *request->trigger);
     }
   }
@@ -107,14 +109,17 @@ void System::find_live_differences(product::State state) {
 }
 
 bool System::holds_somewhere(const product::Predicate& predicate, product::State state) {
-return predicate.may_hold(state) && !stepper_.valuations(predicate, state).empty(); }
+  return predicate.may_hold(state) && !stepper_.valuations(predicate, state).empty();
+}
 
 bool System::is_trigger(product::State state) {
   return request_->trigger && holds_somewhere(*request_->trigger, state) && !product_.is_transient(state);
 }
 
 bool System::becomes_pending(bool was_pending, product::State state) {
-  return (was_pending || is_trigger(state)) && (request_->unanswered ? holds_somewhere(*request_->unanswered, state) : stepper_.value(request_->answer, state) == 0) &&
+  return (was_pending || is_trigger(state)) &&
+         (request_->unanswered ? holds_somewhere(*request_->unanswered, state)
+                               : stepper_.value(request_->answer, state) == 0) &&
          product_.layout().fault(state) == model::FaultKind::None;
 }
 
@@ -200,7 +205,8 @@ std::span<const Step> System::refine(Key key, std::span<const Step> plain) {
 void System::observe_timed_answer(Key source, Step step, std::size_t origin) {
   const std::span<const Constraint> guard = step.guard;
   for (const bool answered : {false, true}) {
-    const product::Disjunction pieces = stepper_.valuations(answered ? request_->answer : *request_->unanswered, state_of(source));
+    const product::Disjunction pieces =
+        stepper_.valuations(answered ? request_->answer : *request_->unanswered, state_of(source));
     for (Conjunction piece : pieces) {
       piece.insert(piece.end(), guard.begin(), guard.end());
       if (resolve(source, piece) && product::simplify(piece)) {

@@ -44,13 +44,15 @@ public:
   // Their targets are keys. They last until the next call. Throws TooCoarse.
   [[nodiscard]] std::span<const product::Step> steps(Key key) {
     const std::span<const product::Step> plain = stepper_.steps(state_of(key));
-return is_plain_ ? plain : refine(key, plain); }
-// The same, but those that the sieve rejects may be left out, and then label() must name them.
-[[nodiscard]] std::span<const product::Step> steps(Key key, const product::Sieve& sieve) {
-const std::span<const product::Step> plain = stepper_.steps(state_of(key), sieve);
-return is_plain_ ? plain : refine(key, plain); }
-// A name for the step that advance() takes in place of its index.
-[[nodiscard]] static std::uint32_t label(const product::Step& step);
+    return is_plain_ ? plain : refine(key, plain);
+  }
+  // The same, but those that the sieve rejects may be left out, and then label() must name them.
+  [[nodiscard]] std::span<const product::Step> steps(Key key, const product::Sieve& sieve) {
+    const std::span<const product::Step> plain = stepper_.steps(state_of(key), sieve);
+    return is_plain_ ? plain : refine(key, plain);
+  }
+  // A name for the step that advance() takes in place of its index.
+  [[nodiscard]] static std::uint32_t label(const product::Step& step);
   // The same for steps of the key's state that another engine has found. origin() says which each comes from.
   [[nodiscard]] std::span<const product::Step> refine(Key key, std::span<const product::Step> plain);
   [[nodiscard]] std::size_t origin(std::size_t refined) const { return origins_[refined]; }
@@ -71,7 +73,7 @@ return is_plain_ ? plain : refine(key, plain); }
 private:
   struct CompiledRequest {
     std::optional<product::Predicate> trigger;
-std::optional<product::Predicate> unanswered; // If the answer depends on clocks.
+    std::optional<product::Predicate> unanswered; // If the answer depends on clocks.
     product::Predicate answer;
     std::optional<product::Ticks> horizon;
   };
@@ -83,9 +85,9 @@ std::optional<product::Predicate> unanswered; // If the answer depends on clocks
   void find_live_differences(product::State state);
   [[nodiscard]] bool becomes_pending(bool was_pending, product::State state);
   [[nodiscard]] bool holds_somewhere(const product::Predicate& predicate, product::State state);
-void observe(Key source, product::Step step, bool was_pending, std::size_t origin);
-void observe_timed_answer(Key source, product::Step step, std::size_t origin);
-void split(Key source, product::Step step, std::size_t next_live, std::size_t origin);
+  void observe(Key source, product::Step step, bool was_pending, std::size_t origin);
+  void observe_timed_answer(Key source, product::Step step, std::size_t origin);
+  void split(Key source, product::Step step, std::size_t next_live, std::size_t origin);
 
   const product::Product& product_;
   const ClockBounds& bounds_;

@@ -30,12 +30,14 @@ struct Expansion {
   std::span<const product::Step> steps;
   std::span<const ZoneRef> zones;
   bool is_first = false;    // Whether the state has not been expanded before.
-  bool is_sieved = false; // Whether steps that none of the zones can take were left out.
-std::size_t worker = 0;   // Below the budget's threads.
+  bool is_sieved = false;   // Whether steps that none of the zones can take were left out.
+  std::size_t worker = 0;   // Below the budget's threads.
   Abstraction& abstraction; // The worker's. Its mover is set to the shape.
 
-// What Search::path() and System::advance() know the step by.
-[[nodiscard]] std::uint32_t name_of(std::uint32_t step) const { return is_sieved ? System::label(steps[step]) : step; }
+  // What Search::path() and System::advance() know the step by.
+  [[nodiscard]] std::uint32_t name_of(std::uint32_t step) const {
+    return is_sieved ? System::label(steps[step]) : step;
+  }
 };
 
 // A visitor may use the expansion's mover and system, but for steps() and what calls it. With SearchOptions::parallel

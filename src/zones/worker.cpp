@@ -13,12 +13,14 @@ Worker::Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base:
                std::function<void()> make_room)
     : graph_{graph}, options_{graph.options}, abstraction_{abstraction}, number_{number}, budget_{std::move(budget)},
       passed_{graph.passed, abstraction, std::move(make_room)}, hand_{graph.scheduler.add_hand()}, zones_{graph.zones} {
-sieve_ = [this](std::span<const product::Constraint> guard) {
-  budget_.poll();
-  const bool passes = std::ranges::any_of(batch_, [&](const ZoneRef& from) { return abstraction_.mover.may_admit(guard, from.zone); });
-  is_sieved_ |= !passes;
-  return passes;
-}; }
+  sieve_ = [this](std::span<const product::Constraint> guard) {
+    budget_.poll();
+    const bool passes = std::ranges::any_of(
+        batch_, [&](const ZoneRef& from) { return abstraction_.mover.may_admit(guard, from.zone); });
+    is_sieved_ |= !passes;
+    return passes;
+  };
+}
 
 void Worker::add_initial_state(std::size_t initial) {
   const std::vector<product::Word> key = abstraction_.system.initial_key(initial);
@@ -48,8 +50,8 @@ bool Worker::expand(StateId state, Visitor& visitor) {
   hand_.counts.states += is_first ? 1 : 0;
   hand_.counts.visited += batch_.size();
   abstraction_.mover.set_source(shape);
-is_sieved_ = false;
-const std::span<const product::Step> steps = abstraction_.system.steps(key, sieve_);
+  is_sieved_ = false;
+  const std::span<const product::Step> steps = abstraction_.system.steps(key, sieve_);
   const Expansion expansion{state, key, shape, steps, batch_, is_first, is_sieved_, number_, abstraction_};
   if (!visitor.expand(expansion)) {
     return false;

@@ -91,8 +91,8 @@ private:
   std::vector<ZoneRef> batch_;
   std::vector<Handle> batch_handles_;
   std::vector<Candidate> candidates_;
-product::Sieve sieve_;
-bool is_sieved_ = false;
+  product::Sieve sieve_;
+  bool is_sieved_ = false;
 };
 
 } // namespace zones

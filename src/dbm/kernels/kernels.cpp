@@ -60,7 +60,9 @@ public:
       : transfer_{transfer}, target_{*transfer.target}, source_{reinterpret_cast<const Lane*>(zone)},
         source_columns_{transfer.source->columns}, columns_{target_.columns},
         zone_{reinterpret_cast<Lane*>(workspace.zone())},
-        signature_{reinterpret_cast<SignatureLane*>(workspace.signature())}, workspace_{workspace}, reaches_{target_.reaches<Lane>()}, delays_{target_.delays}, has_invariant_{target_.has_invariant}, is_guarded_{!transfer.guard.uppers.empty() || !transfer.guard.lowers.empty()} {}
+        signature_{reinterpret_cast<SignatureLane*>(workspace.signature())}, workspace_{workspace},
+        reaches_{target_.reaches<Lane>()}, delays_{target_.delays}, has_invariant_{target_.has_invariant},
+        is_guarded_{!transfer.guard.uppers.empty() || !transfer.guard.lowers.empty()} {}
 
   HWY_INLINE Successor run() {
     if (transfer_.row_offsets != nullptr || target_.has_stopped) [[unlikely]] {
@@ -216,11 +218,11 @@ private:
   Lane* HWY_RESTRICT zone_;
   SignatureLane* HWY_RESTRICT signature_;
   Workspace& workspace_;
-// Copies, since the stores of a row could change the originals as far as the compiler knows.
-const Lane* reaches_;
-bool delays_;
-bool has_invariant_;
-bool is_guarded_;
+  // Copies, since the stores of a row could change the originals as far as the compiler knows.
+  const Lane* reaches_;
+  bool delays_;
+  bool has_invariant_;
+  bool is_guarded_;
   HWY_ALIGN Lane local_rows_[Workspace::temporaries][OneVector ? width : 1];
 };
 

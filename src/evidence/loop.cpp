@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <set>
 
 #include "evidence/differences.hpp"
@@ -23,16 +24,16 @@ std::vector<ClockId> live_clocks(std::span<const Stage> stages) {
   for (std::size_t known = 1; known != at_start.size();) {
     known = at_start.size();
     std::set<ClockId> live = at_start;
-    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-      add_clocks(stage->invariant, live);
+    for (const Stage& stage : std::views::reverse(stages)) {
+      add_clocks(stage.invariant, live);
       std::vector<ClockId> sources;
-      for (const product::ClockUpdate& update : stage->updates) {
+      for (const product::ClockUpdate& update : stage.updates) {
         if (live.erase(update.clock) > 0 || update.offset < 0) {
           sources.push_back(update.source);
         }
       }
       live.insert(sources.begin(), sources.end());
-      add_clocks(stage->guard, live);
+      add_clocks(stage.guard, live);
     }
     at_start.merge(live);
   }

@@ -1,5 +1,7 @@
 #include "lts/simulation.hpp"
 
+#include <ranges>
+
 namespace lts {
 namespace {
 
@@ -92,9 +94,9 @@ private:
   Formula explain() {
     std::vector<bool> needed(pairs_.size());
     needed[0] = true;
-    for (auto pair = losses_.rbegin(); pair != losses_.rend(); ++pair) {
-      if (needed[*pair]) {
-        std::ranges::for_each(causes(*pair), [&](std::size_t cause) { needed[cause] = true; });
+    for (const std::size_t pair : std::views::reverse(losses_)) {
+      if (needed[pair]) {
+        std::ranges::for_each(causes(pair), [&](std::size_t cause) { needed[cause] = true; });
       }
     }
     Formula formula;

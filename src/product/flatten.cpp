@@ -42,7 +42,8 @@ public:
       }
     }
     automaton_.name = network_.processes.size() == 1 ? network_.processes.front().name : "product";
-    result_.processes.assign(1, std::move(automaton_));
+    result_.processes.clear();
+    result_.processes.add(std::move(automaton_));
     return std::move(result_);
   }
 

@@ -37,6 +37,7 @@ public:
     for (const model::FunctionId id : network_.functions.ids()) {
       const model::Function& function = network_.functions[id];
       std::vector<std::string> parameters;
+      parameters.reserve(function.parameters.size());
       for (const model::VariableId slot : function.parameters) {
         parameters.push_back(network_.variables[slot].name);
       }

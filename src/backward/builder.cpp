@@ -109,7 +109,7 @@ public:
       : graph_{graph}, budget_{budget}, stepper_{graph.product_}, clocks_{graph.product_.network().clocks.size()},
         words_{(clocks_ + 63) / 64}, live_(graph.states_.size() * words_), pool_{budget} {}
 
-  void list_steps();
+  void list_steps(const Skeleton& skeleton);
   void observe(const model::Expr& expr);
   void find_live_clocks();
   void number_clocks();
@@ -139,7 +139,7 @@ void Graph::Builder::note_constants(const product::Conjunction& conjunction) {
   }
 }
 
-void Graph::Builder::list_steps() {
+void Graph::Builder::list_steps(const Skeleton& skeleton) {
   const product::Product& product = graph_.product_;
   std::vector<Edge> edges;
   Effect effect;
@@ -154,7 +154,7 @@ void Graph::Builder::list_steps() {
     live(node).add(timing.invariant);
     note_constants(timing.invariant);
 
-    const auto steps = stepper_.steps(state);
+    const auto steps = skeleton.steps ? skeleton.steps(node) : stepper_.steps(state);
     budget_.poll(static_cast<std::int64_t>(steps.size() / 4 + 1));
     for (std::uint32_t i = 0; i < steps.size(); ++i) {
       if (const auto target = graph_.states_.find(steps[i].target)) {
@@ -315,9 +315,13 @@ void Graph::Builder::find_hulls() {
 }
 
 Graph::Graph(const product::Product& product, std::span<const model::Expr> observed, base::Budget& budget)
-    : product_{product}, states_{discrete_states(product, budget)} {
+    : Graph{product, {discrete_states(product, budget)}, observed, budget} {}
+
+Graph::Graph(const product::Product& product, Skeleton skeleton, std::span<const model::Expr> observed,
+             base::Budget& budget)
+    : product_{product}, states_{std::move(skeleton.states)} {
   Builder builder{*this, budget};
-  builder.list_steps();
+  builder.list_steps(skeleton);
   for (const model::Expr& expr : observed) {
     builder.observe(expr);
   }

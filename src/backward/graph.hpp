@@ -5,6 +5,7 @@
 // next assigned. Numbering them 1, 2, ... makes many nodes share hulls and many edges share transfers.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,11 +40,19 @@ struct Node {
   bool faulted = false;
 };
 
+// The discrete states and their steps, as another engine has found them. Edge::step then indexes these steps.
+struct Skeleton {
+  product::StateTable states;
+  std::function<std::span<const product::Step>(NodeId)> steps; // If empty, the product's.
+};
+
 class Graph {
 public:
   // `observed` are the predicates that will be asked of it; the network's clocks that they read stay live.
   // The product must outlive the graph. Throws base::Unsupported for stopwatches.
   Graph(const product::Product& product, std::span<const model::Expr> observed, base::Budget& budget);
+  Graph(const product::Product& product, Skeleton skeleton, std::span<const model::Expr> observed,
+        base::Budget& budget);
 
   [[nodiscard]] const product::Product& product() const { return product_; }
   // Lacks some steps that no reachable valuation can take.

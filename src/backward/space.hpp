@@ -7,7 +7,11 @@
 
 #include "backward/topology.hpp"
 #include "base/budget.hpp"
-#include "product/step.hpp"
+#include "product/path.hpp"
+
+namespace dbm {
+class Zone;
+}
 
 namespace backward {
 
@@ -15,6 +19,18 @@ namespace backward {
 enum class Part : std::uint32_t { Empty };
 
 using States = base::IdVector<NodeId, Part>;
+
+// One value of the data that the nodes leave open, if they leave any.
+enum class Point : std::uint32_t { Initial };
+
+// What formulas ask of a space.
+struct Demands {
+  base::Rational tick;
+  std::vector<model::Expr> predicates;
+  std::size_t formula_clocks = 0;
+};
+
+class ZoneSpace;
 
 class Space {
 public:
@@ -55,6 +71,13 @@ public:
   [[nodiscard]] virtual bool is_plainly_non_zeno(const States& states) = 0;
   // No guard or invariant has a larger constant.
   [[nodiscard]] virtual product::Ticks largest_constant() const = 0;
+
+  // A run is built in this space, on the same graph, with one point of data at a time.
+  [[nodiscard]] virtual const ZoneSpace& zones() const = 0;
+  // The part of zones() that goes with the point.
+  [[nodiscard]] virtual Part zones_at(Part part, Point point) const = 0;
+  // Takes the point along the edge to one that, with some valuation of `arrived`, is in `after`. There must be one.
+  [[nodiscard]] virtual product::Take take(const Edge& edge, Point& point, Part after, const dbm::Zone& arrived) = 0;
 };
 
 } // namespace backward

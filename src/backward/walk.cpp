@@ -18,9 +18,10 @@ void expect_run(bool found) {
   }
 }
 
-Walk::Walk(const ZoneSpace& space, std::size_t initial)
-    : space_{&space}, node_{space.initial_nodes()[initial]}, zone_{dbm::Zone::origin(space.hull(node_).dimension())},
-      path_{.initial = initial, .tick = space.graph().product().tick()} {}
+Walk::Walk(Space& sets, std::size_t initial)
+    : sets_{&sets}, space_{&sets.zones()}, node_{sets.initial_nodes()[initial]},
+      zone_{dbm::Zone::origin(space_->hull(node_).dimension())},
+      path_{.initial = initial, .tick = graph().product().tick()} {}
 
 dbm::Zone Walk::future(dbm::Zone zone) const {
   if (!graph().node(node_).urgent) {
@@ -67,11 +68,11 @@ void Walk::record(std::vector<dbm::Constraint> constraints) {
 }
 
 void Walk::steer(Part part) {
-  zone_.intersect(first_met(space_->pool()[part]));
+  zone_.intersect(first_met(valuations(part)));
 }
 
 void Walk::require(Part part) {
-  record(first_met(space_->pool()[part]).constraints(space_->hull(node_)));
+  record(first_met(valuations(part)).constraints(space_->hull(node_)));
 }
 
 // A convex obstacle is missed if the delay ends before its future or starts after its past. Either takes only one
@@ -80,8 +81,8 @@ void Walk::wait(Part goal, Part hold) {
   const bool urgent = graph().node(node_).urgent;
   const dbm::Zone& hull = space_->hull(node_);
   dbm::Federation obstacles = space_->pool()[space_->everything()[node_]];
-  obstacles.subtract(space_->pool()[hold]);
-  dbm::Federation ends = space_->pool()[goal];
+  obstacles.subtract(valuations(hold));
+  dbm::Federation ends = valuations(goal);
   ends.intersect(future(zone_));
   const auto reaching = [&](dbm::Federation set) {
     if (!urgent) {
@@ -133,12 +134,12 @@ void Walk::wait(Part goal, Part hold) {
   record(std::move(at_end));
 }
 
-void Walk::take(const Edge& edge) {
-  append(product::Take{edge.step});
+void Walk::take(const Edge& edge, Part after) {
   actions_.push_back({node_, edge});
   node_ = edge.target;
   zone_ = space_->transfer(edge).after(zone_);
   zone_.intersect(space_->hull(node_));
+  append(sets_->take(edge, point_, after, zone_));
 }
 
 void Walk::restart(model::ClockId clock) {
@@ -201,14 +202,13 @@ std::optional<dbm::Zone> Walk::repeatable_from(const Checkpoint& start, std::opt
 }
 
 bool Walk::can_close_loop() const {
-  return std::ranges::any_of(checkpoints_, [&](const Checkpoint& start) {
-    return start.node == node_ && repeatable_from(start, std::nullopt);
-  });
+  return std::ranges::any_of(
+      checkpoints_, [&](const Checkpoint& start) { return is_back_at(start) && repeatable_from(start, std::nullopt); });
 }
 
 bool Walk::close_loop(std::optional<model::ClockId> timer) {
   for (const Checkpoint& start : checkpoints_ | std::views::reverse) {
-    if (const auto zone = start.node == node_ ? repeatable_from(start, timer) : std::nullopt) {
+    if (const auto zone = is_back_at(start) ? repeatable_from(start, timer) : std::nullopt) {
       path_.loop_start = start.moves;
       const auto first = path_.moves.emplace(path_.moves.begin() + static_cast<std::ptrdiff_t>(start.moves),
                                              requirement(zone->constraints(space_->hull(node_))));
@@ -219,7 +219,7 @@ bool Walk::close_loop(std::optional<model::ClockId> timer) {
       return true;
     }
   }
-  checkpoints_.push_back({node_, zone_, actions_.size(), path_.moves.size()});
+  checkpoints_.push_back({node_, point_, zone_, actions_.size(), path_.moves.size()});
   return false;
 }
 

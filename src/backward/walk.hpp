@@ -17,12 +17,12 @@ void expect_run(bool found);
 class Walk {
 public:
   // `initial` is an index into Product::initial_states().
-  Walk(const ZoneSpace& space, std::size_t initial);
+  Walk(Space& sets, std::size_t initial);
 
   [[nodiscard]] const Graph& graph() const { return space_->graph(); }
   [[nodiscard]] std::size_t length() const { return path_.moves.size(); }
   [[nodiscard]] NodeId node() const { return node_; }
-  [[nodiscard]] bool meets(Part part) const { return space_->pool()[part].intersects(zone_); }
+  [[nodiscard]] bool meets(Part part) const { return valuations(part).intersects(zone_); }
 
   // These two require meets(part).
   void steer(Part part);
@@ -32,8 +32,8 @@ public:
 
   // Steers into `goal` by a delay, and requires the delay to stay in `hold`. Some valuation must be able to.
   void wait(Part goal, Part hold);
-  // Some valuation must be able to take it.
-  void take(const Edge& edge);
+  // Some valuation must be able to take it into `after`, which steers only the data.
+  void take(const Edge& edge, Part after);
   // Not within a loop.
   void restart(model::ClockId clock);
   // Sets a formula clock to 0 for steering alone. The path must not read it again before it restarts it.
@@ -56,11 +56,16 @@ private:
   };
   struct Checkpoint {
     NodeId node{};
+    Point point{};
     dbm::Zone zone;
     std::size_t actions = 0;
     std::size_t moves = 0;
   };
 
+  [[nodiscard]] const dbm::Federation& valuations(Part part) const {
+    return space_->pool()[sets_->zones_at(part, point_)];
+  }
+  [[nodiscard]] bool is_back_at(const Checkpoint& start) const { return start.node == node_ && start.point == point_; }
   [[nodiscard]] dbm::Zone future(dbm::Zone zone) const;
   [[nodiscard]] dbm::Zone shadow(const dbm::Zone& obstacle) const;
   [[nodiscard]] const dbm::Zone& first_met(const dbm::Federation& set) const;
@@ -70,8 +75,10 @@ private:
   [[nodiscard]] std::optional<dbm::Zone> repeatable_from(const Checkpoint& start,
                                                          std::optional<model::ClockId> timer) const;
 
+  Space* sets_;
   const ZoneSpace* space_;
   NodeId node_;
+  Point point_ = Point::Initial;
   dbm::Zone zone_;
   product::Path path_;
   std::vector<Action> actions_;

@@ -45,6 +45,13 @@ public:
   [[nodiscard]] bool is_plainly_non_zeno(const States& states) override;
   [[nodiscard]] product::Ticks largest_constant() const override { return graph_.largest_constant(); }
 
+  [[nodiscard]] const ZoneSpace& zones() const override { return *this; }
+  [[nodiscard]] Part zones_at(Part part, Point /*point*/) const override { return part; }
+  [[nodiscard]] product::Take take(const Edge& edge, Point& /*point*/, Part /*after*/,
+                                   const dbm::Zone& /*arrived*/) override {
+    return {edge.step};
+  }
+
 private:
   const Graph& graph_;
   product::Stepper stepper_;

@@ -51,7 +51,8 @@ public:
     const model::Network& network = *model.network;
     const std::vector<query::Query> queries = parse_queries(model);
 
-    verify::Options options{.limits = session.limits(), .coverage = model.wants_coverage && !has_own_queries()};
+    verify::Options options = session.verify_options();
+    options.coverage = model.wants_coverage && !has_own_queries();
     if (!session.json()) {
       session.print(report::environment_text(network));
       options.on_answer = [&](std::size_t, const Answer& answer) {

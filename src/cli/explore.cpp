@@ -19,7 +19,7 @@ public:
 
   Status run(Session& session) override {
     const query::Specification model = session.load(model_);
-    const evidence::Exploration exploration = verify::explore(*model.network, {.limits = session.limits()});
+    const evidence::Exploration exploration = verify::explore(*model.network, session.verify_options());
     session.print(session.json() ? report::exploration_json(*model.network, exploration)
                                  : text(*model.network, exploration, session.style()));
     return exploration.stopped_because.empty() ? Status::Success : Status::Undecided;

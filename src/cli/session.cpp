@@ -58,10 +58,19 @@ std::vector<Option> Session::options() {
       {"--reductions", &reductions_, "No effect: this version has no reductions", "MODE", {"auto", "none"}},
       {"--engine",
        &engine_,
-       "No effect: this version has only the explicit engine",
+       "Whether data lie in BDDs (default: auto, if there are too many to list)",
        "ENGINE",
        {"auto", "explicit", "symbolic"}},
+      {"--explicit", &split_.keep_explicit, "Keep this variable, array or object out of the BDDs", "NAME"},
+      {"--symbolic", &split_.make_symbolic, "Put this variable, array or object in the BDDs, if time allows", "NAME"},
   };
+}
+
+verify::Options Session::verify_options() {
+  const auto engine = engine_ == "explicit"   ? verify::Engine::Explicit
+                      : engine_ == "symbolic" ? verify::Engine::Symbolic
+                                              : verify::Engine::Auto;
+  return {.limits = limits(), .engine = engine, .split = split_};
 }
 
 base::Limits Session::limits() {

@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "report/style.hpp"
 #include "verify/load.hpp"
+#include "verify/verify.hpp"
 
 namespace cli {
 
@@ -25,6 +26,8 @@ public:
 
   // Time, memory, Ctrl-C and the progress line. From this call on Ctrl-C stops the work, and not the program.
   [[nodiscard]] base::Limits limits();
+  // The limits, and the choice of engine.
+  [[nodiscard]] verify::Options verify_options();
 
   [[nodiscard]] verify::LoadOptions load_options() const;
   // Also prints the reader's warnings.
@@ -51,6 +54,7 @@ private:
   std::optional<std::uint64_t> threads_;
   std::string reductions_;
   std::string engine_;
+  symbolic::Wishes split_;
 
   report::Style style_;
   report::Style error_style_;

@@ -20,8 +20,7 @@ struct Needs {
   model::ClockId timer{}; // The first clock that neither the network nor a formula has.
 
   void add(const Formula& formula) {
-    if (formula.kind == Kind::State && model::contains(formula.predicate, model::Op::Clock) &&
-        std::ranges::find(predicates, formula.predicate) == predicates.end()) {
+    if (formula.kind == Kind::State && std::ranges::find(predicates, formula.predicate) == predicates.end()) {
       predicates.push_back(formula.predicate);
     }
     if (formula.kind == Kind::Reset) {
@@ -36,15 +35,22 @@ struct Needs {
 };
 
 struct Engine {
-  Engine(const model::Network& network, const Needs& needs, base::Budget& budget)
-      : product{network, product::common_tick(network, needs.predicates, needs.times)},
-        graph{product, needs.predicates, budget},
-        space{graph, base::index(needs.timer) + 1 - network.clocks.size(), budget}, sets{space, needs.timer, budget},
-        semantics{sets, product} {}
+  Engine(const model::Network& network, const Needs& needs, const SpaceMaker& make_space, base::Budget& budget)
+      : demands{product::common_tick(network, needs.predicates, needs.times), needs.predicates,
+                base::index(needs.timer) + 1 - network.clocks.size()},
+        space{make_space ? make_space(demands, budget) : explicit_space(network, budget)},
+        graph{space->zones().graph()}, sets{*space, needs.timer, budget}, semantics{sets, graph.product()} {}
 
-  product::Product product;
-  backward::Graph graph;
-  backward::ZoneSpace space;
+  std::unique_ptr<backward::Space> explicit_space(const model::Network& network, base::Budget& budget) {
+    own_graph.emplace(own_product.emplace(network, demands.tick), demands.predicates, budget);
+    return std::make_unique<backward::ZoneSpace>(*own_graph, demands.formula_clocks, budget);
+  }
+
+  backward::Demands demands;
+  std::optional<product::Product> own_product;
+  std::optional<backward::Graph> own_graph;
+  std::unique_ptr<backward::Space> space;
+  const backward::Graph& graph;
   Fixpoints sets;
   Semantics semantics;
 };
@@ -81,19 +87,20 @@ std::optional<Claim> showable(Semantics& semantics, NodeId initial, Claim claim,
 struct Checker::Batch {
   const model::Network& network;
   Needs needs;
+  SpaceMaker make_space;
   std::unique_ptr<Engine> engine;
 
   Engine& charged_to(base::Budget& budget) {
     if (!engine) {
-      engine = std::make_unique<Engine>(network, needs, budget);
+      engine = std::make_unique<Engine>(network, needs, make_space, budget);
     }
     engine->sets.charge_to(budget);
     return *engine;
   }
 };
 
-Checker::Checker(const model::Network& network, std::span<const Formula> formulas)
-    : batch_{std::make_unique<Batch>(Batch{network, {.timer = network.clocks.next_id()}})} {
+Checker::Checker(const model::Network& network, std::span<const Formula> formulas, SpaceMaker make_space)
+    : batch_{std::make_unique<Batch>(Batch{network, {.timer = network.clocks.next_id()}, std::move(make_space)})} {
   batch_->needs.add(query::state(network.deadlock));
   for (const Formula& formula : formulas) {
     batch_->needs.add(formula);
@@ -117,7 +124,7 @@ std::optional<product::Path> Checker::evidence(const Formula& formula, base::Bud
       continue;
     }
     if (const auto claim = showable(engine.semantics, node, {&formula, verdict}, !verdict)) {
-      Witness witness{engine.semantics, engine.space, i, engine.semantics.states(*claim)};
+      Witness witness{engine.semantics, *engine.space, i, engine.semantics.states(*claim)};
       witness.show(*claim);
       return std::move(witness).finish();
     }
@@ -131,7 +138,7 @@ bool Checker::fails_only_by_zeno_runs(const Formula& formula, base::Budget& budg
 
 Response Checker::response(const Formula& request, const Formula& answer, base::Budget& budget) {
   Engine& engine = batch_->charged_to(budget);
-  return worst_response(engine.semantics, engine.space, request, answer);
+  return worst_response(engine.semantics, *engine.space, request, answer);
 }
 
 void Checker::describe(base::Statistics& statistics) const {
@@ -139,7 +146,7 @@ void Checker::describe(base::Statistics& statistics) const {
   if (const Engine* engine = batch_->engine.get()) {
     statistics.counters["discrete_states"] = engine->graph.topology().size();
     statistics.counters["discrete_steps"] = engine->graph.topology().edges().size();
-    statistics.counters["distinct_zones"] = engine->space.pool().zone_count();
+    statistics.counters["distinct_zones"] = engine->space->zones().pool().zone_count();
     statistics.counters["fixpoint_steps"] = engine->sets.visits();
   }
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "backward/space.hpp"
 #include "base/budget.hpp"
 #include "base/statistics.hpp"
 #include "product/path.hpp"
@@ -21,14 +22,16 @@ struct Response {
   std::optional<product::Path> path; // The run that comes closest, or one in which the answer never comes.
 };
 
+using SpaceMaker = std::function<std::unique_ptr<backward::Space>(const backward::Demands&, base::Budget&)>;
+
 // Each call may throw base::LimitReached, base::Unsupported, or model::Fault if a predicate faults in a reachable
 // discrete state. The checker stays usable afterwards. The first call builds the graph.
 class Checker {
 public:
   // `formulas` are all that will be asked, both sides of a response too; they fix the tick and the live clocks.
   // Other formulas may be asked if they bring no new clock test, time bound or formula clock.
-  // The network must outlive the checker.
-  Checker(const model::Network& network, std::span<const query::Formula> formulas);
+  // The network must outlive the checker. Without `make_space`, the data are explicit.
+  Checker(const model::Network& network, std::span<const query::Formula> formulas, SpaceMaker make_space = {});
   ~Checker();
 
   // Whether it holds in every initial state.

@@ -21,7 +21,7 @@ Ticks first_in_time(Ticks low, Ticks high, Test is_late) {
 }
 
 // A run to one of `states`, if there is one.
-std::optional<Witness> run_to(Semantics& semantics, const backward::ZoneSpace& space, const States& states) {
+std::optional<Witness> run_to(Semantics& semantics, backward::Space& space, const States& states) {
   const States reaching = semantics.sets().until(space.everything(), states);
   for (std::size_t i = 0; i < space.initial_nodes().size(); ++i) {
     if (semantics.starts_in(space.initial_nodes()[i], reaching)) {
@@ -69,7 +69,7 @@ Ticks longest_wait(Semantics& semantics, const States& requests, const States& w
 
 } // namespace
 
-Response worst_response(Semantics& semantics, const backward::ZoneSpace& space, const query::Formula& request,
+Response worst_response(Semantics& semantics, backward::Space& space, const query::Formula& request,
                         const query::Formula& answer) {
   Fixpoints& sets = semantics.sets();
   const States& requests = semantics.states(request);
@@ -99,7 +99,7 @@ Response worst_response(Semantics& semantics, const backward::ZoneSpace& space, 
       if (!attained && std::max(time, space.largest_constant()) < largest_divisible) {
         come_close(path, latest, sets.timer(), time);
       }
-      return {Response::Kind::Number, space.graph().product().tick() * time, attained, std::move(path)};
+      return {Response::Kind::Number, space.zones().graph().product().tick() * time, attained, std::move(path)};
     }
   }
   return {};

@@ -9,7 +9,7 @@
 
 namespace tctl {
 
-[[nodiscard]] Response worst_response(Semantics& semantics, const backward::ZoneSpace& space,
-                                      const query::Formula& request, const query::Formula& answer);
+[[nodiscard]] Response worst_response(Semantics& semantics, backward::Space& space, const query::Formula& request,
+                                      const query::Formula& answer);
 
 } // namespace tctl

@@ -73,7 +73,7 @@ private:
     });
     if (edge != edges.end()) {
       walk_.wait(ready_for(*edge), hold_[node]);
-      walk_.take(*edge);
+      walk_.take(*edge, kept_[edge->target]);
     }
     return edge != edges.end();
   }
@@ -110,7 +110,7 @@ bool approach(Fixpoints& sets, Walk& walk, const States& hold, const States& goa
       return true;
     }
     walk.wait(space.intersect(space.before_step(*first->edge, first->after), hold[node]), hold[node]);
-    walk.take(*first->edge);
+    walk.take(*first->edge, first->after);
   }
 }
 

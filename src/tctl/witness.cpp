@@ -35,14 +35,14 @@ bool needs_run(Claim claim) {
   return claim.is_existential();
 }
 
-Witness::Witness(Semantics& semantics, const backward::ZoneSpace& space, std::size_t initial, const States& states)
-    : semantics_{semantics}, sets_{semantics.sets()}, space_{space}, walk_{space, initial} {
+Witness::Witness(Semantics& semantics, backward::Space& space, std::size_t initial, const States& states)
+    : semantics_{semantics}, sets_{semantics.sets()}, walk_{space, initial} {
   if (space.is_transient(walk_.node())) {
     const auto edges = space.topology().edges_from(walk_.node());
     const auto edge = std::ranges::find_if(
         edges, [&](const Edge& each) { return walk_.meets(sets_.space().before_step(each, states[each.target])); });
     backward::expect_run(edge != edges.end());
-    walk_.take(*edge);
+    walk_.take(*edge, states[edge->target]);
   }
 }
 
@@ -90,7 +90,7 @@ void Witness::show(Claim claim) {
     if (formula.kind == Kind::Timelock && claim.positive) {
       ending_ = Ending::Timelock;
     } else if (model::contains(formula.predicate, model::Op::Stuck)) {
-      const States& deadlocked = semantics_.states(query::state(space_.graph().product().network().deadlock));
+      const States& deadlocked = semantics_.states(query::state(walk_.graph().product().network().deadlock));
       if (sets_.intersect(semantics_.states(claim), deadlocked) == semantics_.states(claim)) {
         ending_ = Ending::Deadlock;
       }

@@ -12,7 +12,7 @@ namespace tctl {
 class Witness {
 public:
   // Starts at the first seen state of a run from this initial state that lies in `states`. There must be one.
-  Witness(Semantics& semantics, const backward::ZoneSpace& space, std::size_t initial, const States& states);
+  Witness(Semantics& semantics, backward::Space& space, std::size_t initial, const States& states);
 
   // Requires that the claim holds at some current valuation.
   void show(Claim claim);
@@ -38,7 +38,6 @@ private:
 
   Semantics& semantics_;
   Fixpoints& sets_;
-  const backward::ZoneSpace& space_;
   backward::Walk walk_;
   product::Ending ending_ = product::Ending::Finite;
 };

@@ -1,1 +1,1 @@
-gnomon_folder(USES tctl evidence formats uml_time)
+gnomon_folder(USES tctl symbolic evidence formats uml_time)

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "verify/symbolic.hpp"
 
 namespace verify {
 namespace {
@@ -111,12 +112,11 @@ base::Statistics Batch::search(std::span<const model::Expr> predicates, std::spa
 void Batch::with_checker(std::span<const Formula> formulas, const std::function<void(tctl::Checker&)>& work) {
   try {
     if (!checker_) {
-      checker_ = std::make_unique<tctl::Checker>(network_, for_fixpoints_);
+      checker_ = make_checker(options_, network_, for_fixpoints_);
     }
     work(*checker_);
   } catch (const base::Unsupported&) {
-    tctl::Checker own{network_, formulas};
-    work(own);
+    work(*make_checker(options_, network_, formulas));
   }
 }
 
@@ -136,7 +136,7 @@ const std::optional<product::Path>& Batch::fault(base::Budget& budget) {
   if (!knows_faults_) {
     const model::Expr any_fault = model::negation(model::faulted(model::FaultKind::None));
     search({}, {}, budget, [&](zones::Context& context) {
-      zones::reach(context, {{any_fault}, 1, std::nullopt, [](std::size_t, const zones::Finding&) {}});
+      reach(options_, context, {{any_fault}, 1, std::nullopt, [](std::size_t, const zones::Finding&) {}});
     });
   }
   return fault_;
@@ -144,7 +144,7 @@ const std::optional<product::Path>& Batch::fault(base::Budget& budget) {
 
 bool Batch::is_reached(const Formula& premise, base::Budget& budget) {
   bool reached = true;
-  if (premise.kind != Formula::Kind::State) {
+  if (premise.kind != Formula::Kind::State || !is_searchable(options_, premise.predicate)) {
     const Formula never = query::temporal(Formula::Kind::AG, {query::negation(premise)});
     with_checker({&never, 1}, [&](tctl::Checker& checker) { reached = !checker.holds(never, budget); });
     return reached;
@@ -154,9 +154,9 @@ bool Batch::is_reached(const Formula& premise, base::Budget& budget) {
     return known->second;
   }
   search({&premise.predicate, 1}, {}, budget, [&](zones::Context& context) {
-    zones::reach(context, {{premise.predicate}, 1, std::nullopt, [&](std::size_t, const zones::Finding& finding) {
-                             reached = finding.kind != zones::Finding::Kind::Unreachable;
-                           }});
+    reach(options_, context, {{premise.predicate}, 1, std::nullopt, [&](std::size_t, const zones::Finding& finding) {
+                                reached = finding.kind != zones::Finding::Kind::Unreachable;
+                              }});
   });
   note_premise(premise.predicate, reached);
   return reached;
@@ -200,6 +200,11 @@ evidence::Answer Batch::conclude(const query::Query& query, Result result) {
   answer.name = query.name;
   answer.formula = query.text;
   return answer;
+}
+
+evidence::Finding fault_of(const model::Network& network, const Options& options) {
+  evidence::Answer answer = Batch{network, options, {}}.conclude({}, verdict(true));
+  return {.message = std::move(answer.reason), .trace = std::move(answer.trace)};
 }
 
 } // namespace verify

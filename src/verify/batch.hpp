@@ -67,6 +67,9 @@ private:
   std::vector<std::pair<model::Expr, bool>> premises_;
 };
 
+// Requires a network that can fault.
+[[nodiscard]] evidence::Finding fault_of(const model::Network& network, const Options& options);
+
 // The counters of a search that is still running.
 [[nodiscard]] base::Statistics statistics_of(const zones::Counts& counts, const base::Budget& budget);
 

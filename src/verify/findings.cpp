@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "zones/coverage.hpp"
+#include "verify/symbolic.hpp"
 
 namespace verify {
 namespace {
@@ -48,10 +48,10 @@ void add_unused(const model::Actor& actor, base::IdVector<model::VertexId, bool>
 
 } // namespace
 
-std::vector<evidence::Finding> find_unused_and_lost(const model::Network& network, base::Budget& budget) {
+std::vector<evidence::Finding> find_unused_and_lost(const model::Network& network, const Options& options,
+                                                    base::Budget& budget) {
   const model::Outline& outline = network.outline;
-  const product::Product product{network, product::common_tick(network), {.tell = true}};
-  const zones::Coverage coverage = zones::find_coverage(product, budget);
+  const zones::Coverage coverage = find_coverage(options, network, budget);
   base::IdVector<model::ActorId, std::set<model::ArrowId>> fired(outline.actors.size());
   for (const model::NoteId id : outline.notes.ids()) {
     const model::Note& note = outline.notes[id];

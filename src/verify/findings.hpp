@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "base/budget.hpp"
-#include "evidence/answer.hpp"
+#include "verify/verify.hpp"
 
 namespace verify {
 
-[[nodiscard]] std::vector<evidence::Finding> find_unused_and_lost(const model::Network& network, base::Budget& budget);
+[[nodiscard]] std::vector<evidence::Finding> find_unused_and_lost(const model::Network& network, const Options& options,
+                                                                  base::Budget& budget);
 
 } // namespace verify

@@ -1,5 +1,6 @@
 #include "verify/reachability.hpp"
 
+#include "verify/symbolic.hpp"
 #include <map>
 #include <utility>
 
@@ -33,14 +34,14 @@ Result result_of(const Reachability& question, Finding finding) {
 }
 
 // Some run must reach the goal from each initial state, so each has a search of its own.
-Finding reach_from_each(zones::Context& context, const model::Expr& goal) {
+Finding reach_from_each(const Options& options, zones::Context& context, const model::Expr& goal) {
   std::optional<Finding> result;
   for (std::size_t initial = 0; initial < context.product.initial_states().size(); ++initial) {
-    zones::reach(context, {{goal}, 1, initial, [&](std::size_t, Finding finding) {
-                             if (!result || finding.kind != Finding::Kind::Reached) {
-                               result = std::move(finding);
-                             }
-                           }});
+    reach(options, context, {{goal}, 1, initial, [&](std::size_t, Finding finding) {
+                               if (!result || finding.kind != Finding::Kind::Reached) {
+                                 result = std::move(finding);
+                               }
+                             }});
     if (result->kind != Finding::Kind::Reached) {
       break;
     }
@@ -97,7 +98,7 @@ private:
       zones::Reach task;
       for (const std::size_t question : members) {
         if (questions_[question].is_existential && context.product.initial_states().size() != 1) {
-          settle(question, reach_from_each(context, questions_[question].goal), context);
+          settle(question, reach_from_each(batch_.options(), context, questions_[question].goal), context);
         } else {
           shared.push_back(question);
           task.goals.push_back(questions_[question].goal);
@@ -115,7 +116,7 @@ private:
         }
       };
       if (!shared.empty()) {
-        zones::reach(context, task);
+        reach(batch_.options(), context, task);
       }
     });
   }

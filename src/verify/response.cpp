@@ -172,7 +172,7 @@ Formula always_answered(const query::Query& response) {
 
 std::optional<Result> check_response(Batch& batch, const query::Query& query, base::Budget& budget) {
   const std::optional<Pattern> pattern = as_pattern(query.formula);
-  if (!pattern) {
+  if (!pattern || batch.options().engine == Engine::Symbolic) {
     return std::nullopt;
   }
   const std::optional<base::Rational> deadline = pattern->deadline.upper;
@@ -222,7 +222,7 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
 }
 
 Result measure_response(Batch& batch, const query::Query& query, base::Budget& budget) {
-  if (!is_discrete(query.formula) || !is_discrete(query.answer)) {
+  if (!is_discrete(query.formula) || !is_discrete(query.answer) || batch.options().engine == Engine::Symbolic) {
     return response_by_fixpoints(batch, query, budget);
   }
   Result result;

@@ -8,6 +8,7 @@
 #include "verify/fixpoint.hpp"
 #include "verify/reachability.hpp"
 #include "verify/response.hpp"
+#include "verify/symbolic.hpp"
 #include "zones/explore.hpp"
 
 namespace verify {
@@ -66,9 +67,7 @@ Result check_alone(Batch& batch, const Query& query) {
   return result;
 }
 
-} // namespace
-
-Results check(const model::Network& network, std::span<const Query> queries, const Options& options) {
+Results check_on_one_engine(const model::Network& network, std::span<const Query> queries, const Options& options) {
   std::vector<std::pair<std::size_t, Result>> refused;
   std::vector<Reachability> reachabilities;
   std::vector<std::size_t> shared;
@@ -81,7 +80,8 @@ Results check(const model::Network& network, std::span<const Query> queries, con
       refused.emplace_back(i, std::move(*result));
     } else if (for_all) {
       refused.emplace_back(i, *for_all);
-    } else if (std::optional<Reachability> question = as_reachability(network, query)) {
+    } else if (std::optional<Reachability> question = as_reachability(network, query);
+               question && is_searchable(options, question->goal)) {
       reachabilities.push_back(std::move(*question));
       shared.push_back(i);
     } else {
@@ -108,14 +108,15 @@ Results check(const model::Network& network, std::span<const Query> queries, con
   }
   if (options.coverage) {
     base::Budget budget{options.limits};
-    if (const auto failure = failure_of(network, [&] { results.findings = find_unused_and_lost(network, budget); })) {
+    if (const auto failure =
+            failure_of(network, [&] { results.findings = find_unused_and_lost(network, options, budget); })) {
       results.findings = {{.message = "unused states and lost signals are not listed: " + failure->answer.reason}};
     }
   }
   return results;
 }
 
-evidence::Exploration explore(const model::Network& network, const Options& options) {
+evidence::Exploration explore_explicitly(const model::Network& network, const Options& options) {
   base::Budget budget{options.limits};
   const product::Product product{network, product::common_tick(network)};
   const zones::Census census = zones::take_census(product, budget);
@@ -125,11 +126,19 @@ evidence::Exploration explore(const model::Network& network, const Options& opti
                                     .stopped_because = census.stopped_because,
                                     .statistics = {"forward reachability", budget.elapsed_seconds(), {}}};
   if (census.reaches_fault) {
-    Batch batch{network, options, {}};
-    evidence::Answer answer = batch.conclude({}, verdict(true));
-    exploration.fault = {.message = std::move(answer.reason), .trace = std::move(answer.trace)};
+    exploration.fault = fault_of(network, options);
   }
   return exploration;
+}
+
+} // namespace
+
+Results check(const model::Network& network, std::span<const Query> queries, const Options& options) {
+  return check_on_best_engine(network, queries, options, check_on_one_engine);
+}
+
+evidence::Exploration explore(const model::Network& network, const Options& options) {
+  return explore_on_best_engine(network, options, explore_explicitly);
 }
 
 } // namespace verify

@@ -8,14 +8,19 @@
 #include "base/budget.hpp"
 #include "evidence/answer.hpp"
 #include "query/formula.hpp"
+#include "symbolic/split.hpp"
 
 namespace verify {
+
+enum class Engine : std::uint8_t { Auto, Explicit, Symbolic };
 
 struct Options {
   base::Limits limits;   // The time limit is for each query.
   bool coverage = false; // Also look for states never entered, arrows never fired and signals that can be dropped.
   // Called as each query is decided, which need not be in the order asked.
   std::function<void(std::size_t query, const evidence::Answer&)> on_answer;
+  Engine engine = Engine::Auto;
+  symbolic::Wishes split;
 };
 
 struct Results {

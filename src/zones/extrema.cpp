@@ -9,6 +9,10 @@ bool is_clock(const model::Expr& measure) {
   return measure->op == model::Op::Clock;
 }
 
+Score past_horizon(const Measuring& task) {
+  return task.supremum ? Score{task.horizon + 1, false} : Score{-task.horizon, false};
+}
+
 class Measurer : public Visitor {
 public:
   Measurer(Context& context, const Measuring& task, Abstraction& abstraction)
@@ -24,7 +28,7 @@ public:
     context_.counts = context_.counts + search_.counts();
     std::vector<Extreme> extrema;
     for (std::size_t i = 0; i < best_.size() && best_[i]; ++i) {
-      extrema.push_back(describe(*best_[i], task_.measures[i]));
+      extrema.push_back(describe(i, *best_[i]));
     }
     return extrema;
   }
@@ -44,7 +48,7 @@ public:
       }
     }
     for (std::size_t i = 0; i < best_.size(); ++i) {
-      if (!task_.supremum || !is_clock(task_.measures[i]) || local.seen[i] != past_horizon()) {
+      if (!local.seen[i] || !task_.is_final(i, *local.seen[i])) {
         return true;
       }
     }
@@ -52,8 +56,6 @@ public:
   }
 
 private:
-  // Higher is more extreme: the value, negated for an infimum, and whether it is attained.
-  using Score = std::pair<__int128, bool>;
   struct Best {
     Score score;
     Meeting meeting;
@@ -69,41 +71,21 @@ private:
   // A piece of a federation may meet the zone only outside the part that runs reach; another one then does.
   void consider(std::size_t i, const Best& candidate) {
     if ((!best_[i] || candidate.score > best_[i]->score) &&
-        (!candidate.meeting.from_federation || context_.confirm(describe(candidate, task_.measures[i]).path))) {
+        (!candidate.meeting.from_federation || context_.confirm(describe(i, candidate).path))) {
       best_[i] = candidate;
     }
   }
 
-  [[nodiscard]] Score past_horizon() const {
-    return task_.supremum ? Score{task_.horizon + 1, false} : Score{-task_.horizon, false};
-  }
-
   Score score_of(std::size_t i, GoalTester& tester, const Meeting& meeting, const Expansion& expansion) {
     if (!is_clock(task_.measures[i])) {
-      const __int128 value = expansion.abstraction.system.stepper().value(values_[i], expansion.key);
-      return {task_.supremum ? value : -value, true};
+      return task_.score(expansion.abstraction.system.stepper().value(values_[i], expansion.key));
     }
     const auto [ceiling, floor] = tester.range(meeting, task_.measures[i]->as<model::ClockId>());
-    const dbm::Bound bound = task_.supremum ? ceiling : floor;
-    const bool exact =
-        task_.supremum ? bound <= dbm::Bound{task_.horizon, false} : bound >= dbm::Bound{-task_.horizon, false};
-    return exact ? Score{bound.constant(), !bound.is_strict()} : past_horizon();
+    return task_.score(ceiling, floor);
   }
 
-  [[nodiscard]] Extreme describe(const Best& best, const model::Expr& measure) const {
-    const auto [score, attained] = best.score;
-    Extreme extreme{static_cast<std::int64_t>(task_.supremum ? score : -score), attained,
-                    is_clock(measure) && best.score == past_horizon(), search_.path(best.meeting.zone.node)};
-    product::Conjunction piece = best.meeting.piece;
-    if (is_clock(measure) && (task_.supremum || !extreme.past_horizon)) {
-      // At the extreme, or within a tick of it.
-      const auto clock = measure->as<model::ClockId>();
-      const auto bound = static_cast<product::Ticks>((attained ? 0 : 1) - score);
-      piece.push_back(
-          {task_.supremum ? model::zero_clock : clock, task_.supremum ? clock : model::zero_clock, bound, !attained});
-    }
-    end_at(extreme.path, piece, task_.predicate);
-    return extreme;
+  [[nodiscard]] Extreme describe(std::size_t i, const Best& best) const {
+    return task_.describe(i, best.score, search_.path(best.meeting.zone.node), best.meeting.piece);
   }
 
   Context& context_;
@@ -118,17 +100,46 @@ private:
 
 } // namespace
 
-std::vector<Extreme> find_extrema(Context& context, const Measuring& task) {
-  const model::Expr predicate = model::push_negations(task.predicate);
-  Observation observation{.goals = {predicate}, .exact_when_stuck = model::contains(predicate, model::Op::Stuck)};
-  for (const model::Expr& measure : task.measures) {
+std::vector<model::Expr> Measuring::goals(base::Rational tick) const {
+  std::vector<model::Expr> result{model::push_negations(predicate)};
+  for (const model::Expr& measure : measures) {
     if (is_clock(measure)) {
-      const model::Expr test =
-          model::compare_clock(task.supremum ? model::Op::Greater : model::Op::LessEqual, measure->as<model::ClockId>(),
-                               context.product.tick() * task.horizon);
-      observation.goals.push_back(model::all_of({predicate, test}));
+      const model::Expr test = model::compare_clock(supremum ? model::Op::Greater : model::Op::LessEqual,
+                                                    measure->as<model::ClockId>(), tick * horizon);
+      result.push_back(model::all_of({result.front(), test}));
     }
   }
+  return result;
+}
+
+Score Measuring::score(dbm::Bound ceiling, dbm::Bound floor) const {
+  const dbm::Bound bound = supremum ? ceiling : floor;
+  const bool exact = supremum ? bound <= dbm::Bound{horizon, false} : bound >= dbm::Bound{-horizon, false};
+  return exact ? Score{bound.constant(), !bound.is_strict()} : past_horizon(*this);
+}
+
+bool Measuring::is_final(std::size_t measure, Score score) const {
+  return supremum && is_clock(measures[measure]) && score == past_horizon(*this);
+}
+
+Extreme Measuring::describe(std::size_t measure, Score score, product::Path path, product::Conjunction piece) const {
+  const auto [value, attained] = score;
+  const bool is_time = is_clock(measures[measure]);
+  Extreme extreme{static_cast<std::int64_t>(supremum ? value : -value), attained,
+                  is_time && score == past_horizon(*this), std::move(path)};
+  if (is_time && (supremum || !extreme.past_horizon)) {
+    // At the extreme, or within a tick of it.
+    const auto clock = measures[measure]->as<model::ClockId>();
+    const auto bound = static_cast<product::Ticks>((attained ? 0 : 1) - value);
+    piece.push_back({supremum ? model::zero_clock : clock, supremum ? clock : model::zero_clock, bound, !attained});
+  }
+  end_at(extreme.path, piece, predicate);
+  return extreme;
+}
+
+std::vector<Extreme> find_extrema(Context& context, const Measuring& task) {
+  const Observation observation{.goals = task.goals(context.product.tick()),
+                                .exact_when_stuck = model::contains(task.predicate, model::Op::Stuck)};
   std::vector<Extreme> extrema;
   with_abstraction(context.product, observation,
                    [&](Abstraction& abstraction) { extrema = Measurer{context, task, abstraction}.run(); });

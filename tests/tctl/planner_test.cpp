@@ -92,14 +92,15 @@ void compare(const model::Network& network, const Query& query, const evidence::
 } // namespace
 
 TEST_CASE("every algorithm that the planner picks agrees with the region graph") {
+  const verify::Engine engine = GENERATE(verify::Engine::Explicit, verify::Engine::Symbolic);
   int compared = 0;
   const int networks = support::rounds(20);
   for (int seed = 0; seed < networks; ++seed) {
     oracle::Generator generator(seed);
     const model::Network& network = generator.network();
-    CAPTURE(seed, oracle::describe(network));
+    CAPTURE(engine, seed, oracle::describe(network));
     const std::vector<Query> queries = queries_about(generator);
-    const verify::Results results = verify::check(network, queries, {.limits = {.seconds = 60}});
+    const verify::Results results = verify::check(network, queries, {.limits = {.seconds = 60}, .engine = engine});
     const bool faults =
         !oracle::holds(network, query::temporal(Kind::AG, {query::state(model::faulted(model::FaultKind::None))}));
     for (std::size_t i = 0; i < queries.size(); ++i) {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "model/accesses.hpp"
 #include "model/arithmetic.hpp"
 
 namespace symbolic {
@@ -49,10 +50,20 @@ public:
     std::ignore = read(edge.update, read(edge.guard, {}));
     // An edge that sets a few slots to constants is an input that feeds them all.
     Places set;
-    for (const Expr& statement : model::parts(edge.update, Op::Sequence)) {
-      if (statement->op == Op::Assign && model::is_constant(statement->operands[1])) {
-        set.merge(read(statement->operands[0], {}));
+    const auto note_constants = [&](const Expr& expr) {
+      if (expr->op == Op::Assign && model::is_constant(expr->operands[1]) &&
+          widths_.contains(expr->operands[0]->as<VariableId>())) {
+        set.merge(read(expr->operands[0], {}));
       }
+      for (std::size_t i = 0; expr->op == Op::Call && i < expr->operands.size(); ++i) {
+        if (model::is_constant(expr->operands[i])) {
+          set.insert({network_.functions[expr->as<model::FunctionId>()].parameters[i]});
+        }
+      }
+    };
+    model::visit(edge.update, note_constants);
+    for (const model::FunctionId function : model::accesses(network_, edge.update).calls) {
+      model::visit(network_.functions[function].body, note_constants);
     }
     meet(set, set, false);
   }

@@ -31,6 +31,9 @@ struct Answer {
   std::optional<Trace> trace;
   std::vector<std::string> warnings;
   base::Statistics statistics;
+  std::string meaning;                  // The formula that a pattern stands for.
+  std::vector<std::string> assumptions; // The fairness under which it was answered.
+  bool expected_to_fail = false;
 };
 
 // A remark on the design as a whole, such as a state that is never entered.

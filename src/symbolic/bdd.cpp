@@ -23,9 +23,9 @@ namespace {
 
 constexpr int first_nodes = 1 << 14;
 constexpr int most_nodes = 1 << 29;
-constexpr int nodes_per_cache_entry = 4;
+constexpr int nodes_per_cache_entry = 2;
 // With its share of the caches.
-constexpr std::size_t bytes_per_node = 56;
+constexpr std::size_t bytes_per_node = 112;
 // A collection empties the caches, so a small table grows although it is nearly all garbage.
 constexpr int roomy_nodes = 1 << 20;
 constexpr int percent_free_when_roomy = 40;

@@ -84,20 +84,19 @@ private:
     return widths_.contains(slot) || network_.variables[slot].storage == model::Storage::Scratch;
   }
 
-  // Two arrays meet entry by entry. An array that meets itself is taken to be shifted, one way or the other.
+  // Two arrays meet entry by entry.
   void connect(Graph& graph, const Places& some, const Places& others, bool both_ways = true) {
     for (const Place& a : some) {
       for (const Place& b : others) {
-        const std::size_t shift = a == b ? 1 : 0;
         const std::size_t count = std::max(a.extent, b.extent);
-        for (std::size_t i = 0; i + shift < count; ++i) {
+        for (std::size_t i = 0; i < count; ++i) {
           const VariableId x = base::advance(a.first, i * a.extent / count);
-          const VariableId y = base::advance(b.first, i * b.extent / count + shift);
+          const VariableId y = base::advance(b.first, i * b.extent / count);
           if (x == y || !counts(x) || !counts(y) || (settled_.contains(x) && settled_.contains(y))) {
             continue;
           }
           graph[x].insert(y);
-          if (both_ways || a == b) {
+          if (both_ways) {
             graph[y].insert(x);
           }
         }
@@ -118,6 +117,16 @@ private:
     }
     if (bit_by_bit && !some.empty() && !others.empty()) {
       connect(operands, {*some.rbegin()}, others);
+    }
+  }
+
+  // An array that is copied into itself is taken to be shifted, one way or the other.
+  void note_shift(const Expr& target, const Expr& source) {
+    if (source->op == Op::Variable && source->id == target->id && target->extent > 1 && source != target) {
+      const Place lower{target->as<VariableId>(), target->extent - 1};
+      const Place upper{base::advance(lower.first, 1), lower.extent};
+      copy({lower}, {upper}, true);
+      copy({upper}, {lower}, true);
     }
   }
 
@@ -151,6 +160,7 @@ private:
       places = read(parts[0], deciding);
       copy(read(parts[1], deciding), places, !is_truth(parts[1]));
       meet(places, deciding, false);
+      model::visit(parts[1], [&](const Expr& source) { note_shift(parts[0], source); });
       return places;
     case Op::If:
     case Op::While: {

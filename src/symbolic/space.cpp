@@ -105,7 +105,7 @@ public:
     Layers result;
     for (const auto& [zones, data] : layers(after)) {
       if (const Part before = zones_.before_step(edge, zones); before != Part::Empty) {
-        result = united(result, {{before, transition(edge).preimage(encoding_, data) & data_[edge.source]}});
+        result = united(result, {{before, preimage(edge, data)}});
       }
     }
     return intern(std::move(result));
@@ -196,6 +196,16 @@ private:
   [[nodiscard]] const Transition& transition(const Edge& edge) const { return *transitions_[edge.source][edge.step]; }
   [[nodiscard]] const Layers& layers(Part part) const { return parts_[base::index(part)]; }
 
+  // The same data come by with many federations. They are those of a part, so their id stays theirs.
+  const Bdd& preimage(const Edge& edge, const Bdd& data) {
+    const std::pair key{&transition(edge), data.id()};
+    auto known = preimages_.find(key);
+    if (known == preimages_.end()) {
+      known = preimages_.emplace(key, key.first->preimage(encoding_, data) & data_[edge.source]).first;
+    }
+    return known->second;
+  }
+
   Part intern(Layers layers) {
     std::vector<std::pair<Part, int>> key;
     for (const auto& [zones, data] : layers) {
@@ -232,6 +242,7 @@ private:
   backward::ZoneSpace zones_;
   std::deque<Layers> parts_;
   std::map<std::vector<std::pair<Part, int>>, Part> numbers_;
+  std::map<std::pair<const Transition*, int>, Bdd> preimages_;
   States everything_;
   base::IdVector<Point, Bdd> points_;
   std::map<int, Point> point_numbers_;

@@ -1,6 +1,6 @@
-// Engine::Auto starts explicitly. Each time that search has done four times as much work, a symbolic one gets a small
-// share of it, and takes over if it finds more states than the explicit one can have. Work is counted and not timed,
-// so on one thread the same command always picks the same engine.
+// Engine::Auto starts explicitly. Each time that search has done several times as much work, a symbolic one gets a
+// small share of it, and takes over if it finds more states than the explicit one can have. On one thread work is
+// counted and not timed, so that the same command always picks the same engine.
 #include "verify/symbolic.hpp"
 
 #include <algorithm>
@@ -20,13 +20,18 @@ using evidence::Verdict;
 using query::Query;
 
 constexpr std::int64_t first_trial = 1 << 16;
-constexpr std::int64_t work_per_trial_work = 24;
+constexpr std::int64_t work_per_trial_work = 32;
 constexpr double least_data_bits = 16;
 constexpr double least_states_per_set = 200;
+// A trial that has expanded fewer sets was still translating the code, and gets a second chance while that is cheap.
+constexpr std::uint64_t least_telling_sets = 8;
+constexpr std::int64_t least_second_chance = 1 << 18;
+constexpr std::int64_t last_second_chance = 1 << 22;
 // A step with this many bits of choice can stall the explicit search before it first reports its work.
 constexpr double wide_choice_bits = 8;
 constexpr double hopeless_choice_bits = 16;
-constexpr std::int64_t opening_trial_work = 200'000;
+constexpr std::int64_t opening_trial_work = 1 << 14;
+constexpr std::int64_t opening_trial_states = 1 << 20;
 
 struct Drowning {};
 
@@ -54,8 +59,9 @@ public:
         chained += process.locations[edge.source].kind == model::LocationKind::Transient ? bits : 0;
       }
     }
-    const bool is_symbolic = widest >= hopeless_choice_bits ||
-                             (widest + chained >= wide_choice_bits && wins_trial(opening_trial_work, first_trial, {}));
+    const bool is_symbolic =
+        widest >= hopeless_choice_bits ||
+        (widest + chained >= wide_choice_bits && try_symbolic(opening_trial_work, opening_trial_states) == Trial::Won);
     return is_symbolic ? Engine::Symbolic : Engine::Explicit;
   }
 
@@ -63,16 +69,19 @@ public:
   [[nodiscard]] base::Limits watching() {
     base::Limits limits = options_.limits;
     limits.on_work = [this](std::int64_t work) {
-      if (work < next_trial_) {
+      const auto microseconds = static_cast<std::int64_t>(clock_.elapsed_seconds() * 1e6);
+      const std::int64_t done = options_.limits.threads > 1 ? microseconds : work;
+      if (done < next_trial_) {
         return;
       }
-      next_trial_ = 4 * work;
-      // Several threads report their work only roughly.
-      const double seconds = clock_.elapsed_seconds() / work_per_trial_work;
-      if (wins_trial(work / work_per_trial_work, work,
-                     options_.limits.threads > 1 ? std::optional{seconds} : std::nullopt)) {
+      Trial trial = try_symbolic(done / work_per_trial_work, done);
+      if (trial == Trial::Open && done < last_second_chance) {
+        trial = try_symbolic(std::max(done, least_second_chance), done);
+      }
+      if (trial == Trial::Won) {
         throw Drowning{};
       }
+      next_trial_ = done * (trial == Trial::Open ? 4 : 8);
     };
     return limits;
   }
@@ -91,11 +100,13 @@ public:
   }
 
 private:
-  bool wins_trial(std::int64_t allowance, std::int64_t explicit_work, std::optional<double> seconds) {
+  enum class Trial : std::uint8_t { Won, Open, Lost };
+
+  Trial try_symbolic(std::int64_t allowance, std::int64_t states_to_beat) {
     if (!has_much_data()) {
-      return false;
+      return Trial::Lost;
     }
-    const base::Limits limits{.seconds = seconds,
+    const base::Limits limits{.seconds = options_.limits.seconds,
                               .bytes = options_.limits.bytes,
                               .interrupted = options_.limits.interrupted,
                               .on_work = [&](std::int64_t work) {
@@ -105,11 +116,15 @@ private:
                               }};
     try {
       const symbolic::Census census = symbolic::take_census(network_, options_.split, limits);
-      return census.roughly >= std::max(static_cast<double>(explicit_work),
-                                        least_states_per_set * static_cast<double>(census.counts.visited));
+      const bool compresses = census.roughly >= least_states_per_set * static_cast<double>(census.counts.visited);
+      if (compresses && census.roughly >= static_cast<double>(states_to_beat)) {
+        return Trial::Won;
+      }
+      const bool may_yet_win = compresses || census.counts.visited < least_telling_sets;
+      return may_yet_win && !census.stopped_because.empty() ? Trial::Open : Trial::Lost;
     } catch (const base::Unsupported&) {
       has_much_data_ = false;
-      return false;
+      return Trial::Lost;
     }
   }
 

@@ -61,7 +61,7 @@ bool Worker::expand(StateId state, Visitor& visitor) {
     take_step(expansion, candidate, visitor);
   }
   put_back_batch(record, shape, keep);
-  budget_.poll(static_cast<std::int64_t>(batch_.size() * (1 + shape.entries() / 256) + steps.size() / 16));
+  budget_.poll(static_cast<std::int64_t>(batch_.size() * (1 + shape.entries() / 256) + steps.size() / 4));
   return true;
 }
 

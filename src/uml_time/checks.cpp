@@ -1,5 +1,7 @@
 #include "uml_time/checks.hpp"
 
+#include <array>
+
 #include "uml_time/text.hpp"
 
 namespace uml_time {
@@ -8,13 +10,19 @@ namespace {
 bool starts_with_operator(std::string_view text) {
   const std::string_view word{text.begin(), std::ranges::find_if_not(text, is_name_character)};
   const std::string_view next = text.substr(word.size(), 1);
-  return is_one_of(word, {"AG", "AF", "EG", "EF", "LTL"}) ||
+  return is_one_of(word, {"AG", "AF", "EG", "EF", "LTL", "never", "always", "eventually", "whenever"}) ||
          (is_one_of(word, {"A", "E"}) && is_one_of(next, {"[", "<", "("})) ||
-         (is_one_of(word, {"response", "sup", "inf", "forall", "exists"}) && is_one_of(next, {"(", "{", ":"}));
+         (is_one_of(word, {"response", "latency", "sup", "inf", "forall", "exists"}) &&
+          is_one_of(next, {"(", "{", ":"}));
+}
+
+bool has_infix(std::string_view text) {
+  return std::ranges::any_of(std::array{"-->", " precedes ", " at most every ", "expect fails "},
+                             [&](const char* infix) { return text.find(infix) != std::string_view::npos; });
 }
 
 bool has_operator(std::string_view text) {
-  return text.find("-->") != std::string_view::npos || std::ranges::any_of(words(text), [&](std::string_view word) {
+  return has_infix(text) || std::ranges::any_of(words(text), [&](std::string_view word) {
            return starts_with_operator(text.substr(static_cast<std::size_t>(word.data() - text.data())));
          });
 }
@@ -39,7 +47,7 @@ void read_check(const syntax::Slice& comment, Design& design) {
     const bool has_colon = named.accept(":");
     if (has_colon && !named.at_end() && (!design.sketch || has_operator(named.rest().text()))) {
       scanner = named;
-    } else if (!has_colon && scanner.rest().text().find("-->") != std::string_view::npos &&
+    } else if (!has_colon && has_infix(scanner.rest().text()) &&
                scanner.rest().text().find(':') == std::string_view::npos) {
       name.clear();
     } else {

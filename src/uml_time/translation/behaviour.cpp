@@ -87,6 +87,7 @@ Expr Behaviour::build(const Surroundings& surroundings) {
   Expr has_started = automaton.is_between_steps();
   automaton.finish(self_.arguments);
   add_background(surroundings.is_quiet);
+  describe_inputs(all_of({self_.free, may_step, surroundings.is_quiet}));
 
   std::vector<Expr>& urgencies = kit_.builder.network().urgencies;
   for (const Expr& urgency : {is_eager_, all_of({kit_.timers.some_is_due(), self_.free}), system_.is_released(self_)}) {
@@ -103,6 +104,23 @@ Expr Behaviour::end_of_step(const Dispatcher& dispatcher) {
       top ? constant(kit_.chart[*top].kind == VertexKind::Final ? 1 : 0) : self_.configuration->finished();
   const Expr flush = model::is_false(finished) ? skip() : kit_.messenger.flush();
   return sequence({kit_.messenger.end_call(), model::if_then_else(finished, flush)});
+}
+
+// An input that fires nothing is no step of the network. A query that names the input needs to know when it can come.
+void Behaviour::describe_inputs(const Expr& may_dispatch) {
+  for (const SignalId signal : self_.signals->all().ids()) {
+    if (!(*self_.signals)[signal].is_input()) {
+      continue;
+    }
+    const std::vector<Expr> arguments = any_arguments(kit_, signal);
+    const Expr is_ignored = by_top_state([&](const Dispatcher& here) { return here.ignores(signal); }, constant(1));
+    model::Term& fact = self_.input_facts["ignored " + self_.name + "." + (*self_.signals)[signal].name];
+    fact.value = all_of({may_dispatch, with_arguments(self_, is_ignored, arguments)});
+    fact.prelude = kit_.messenger.tell(model::NoteKind::Input, signal, {});
+    for (const Expr& argument : arguments) {
+      fact.parts.push_back(model::Term::of_value(argument));
+    }
+  }
 }
 
 void Behaviour::add_background(const Expr& is_quiet) {
@@ -122,13 +140,14 @@ void Behaviour::add_background(const Expr& is_quiet) {
     const std::vector<Expr> arguments = any_arguments(kit_, signal);
     const Expr is_deferred =
         by_top_state([input = signal](const Dispatcher& here) { return here.defers(input); }, constant(0));
+    const Expr told = kit_.messenger.tell(model::NoteKind::Input, signal, arguments);
+    self_.input_facts["held " + self_.name + "." + (*self_.signals)[signal].name].prelude = told;
     steps.push_back(
         {.guard =
              all_of({negation(waits), any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
                      negation(self_.configuration->finished()), is_quiet, system_.clock_flags().are_current()}),
          .selects = arguments,
-         .binding = sequence({kit_.messenger.tell(model::NoteKind::Input, signal, arguments),
-                              kit_.messenger.hold(signal, arguments)})});
+         .binding = sequence({told, kit_.messenger.hold(signal, arguments)})});
   }
   add_background_process(kit_.builder, self_.name + ".background", steps);
   if (const Expr invariant = all_of(invariants); !model::is_true(invariant)) {

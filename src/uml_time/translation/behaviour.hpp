@@ -41,6 +41,7 @@ private:
   [[nodiscard]] Expr by_top_state(const std::function<Expr(const Dispatcher&)>& condition, const Expr& usual) const;
   [[nodiscard]] Expr end_of_step(const Dispatcher& dispatcher);
   void add_background(const Expr& is_quiet);
+  void describe_inputs(const Expr& may_dispatch);
 
   System& system_;
   Instance& self_;

@@ -41,6 +41,11 @@ std::shared_ptr<const Dictionary> query_names(System& system) {
                   {"progress", Term::of_value(system.progress())}};
   const bool is_alone = system.instances().size() == 1;
   for (const Instance& instance : system.instances()) {
+    names->plain.insert(instance.input_facts.begin(), instance.input_facts.end());
+    if (const auto thread = instance.object->thread) {
+      names->plain["thread " + system.design().threads[*thread].name.text].parts.push_back(
+          Term::of_value(constant(static_cast<std::int64_t>(instance.actor()))));
+    }
     Meanings members = *instance.attributes;
     const Chart* chart = instance.chart;
     for (const VertexId state :

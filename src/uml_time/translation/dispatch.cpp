@@ -229,6 +229,11 @@ Expr Dispatcher::defers(SignalId signal) const {
   return deferrals_.contains(signal) ? deferrals_.at(signal) : constant(0);
 }
 
+Expr Dispatcher::ignores(SignalId signal) const {
+  return negation(
+      any_of({defers(signal), selections_.contains(signal) ? selections_.at(signal).fires().must : constant(0)}));
+}
+
 Expr Dispatcher::invariant() const {
   std::vector<Expr> each;
   for (const VertexId state : states_) {

@@ -32,6 +32,8 @@ public:
   [[nodiscard]] Expr is_alive() const;
   // Over data and Instance::arguments.
   [[nodiscard]] Expr defers(SignalId signal) const;
+  // Likewise, and over clocks: it may neither fire anything nor be deferred.
+  [[nodiscard]] Expr ignores(SignalId signal) const;
   [[nodiscard]] Expr invariant() const;
 
   // `is_quiet`: no free object is eager.

@@ -64,6 +64,7 @@ struct Instance {
   Expr has_result = constant(0);
   std::vector<IncomingCall> calls; // Message::call counts them from 1.
   Expr call = constant(0);         // The one that it is serving.
+  Meanings input_facts;            // See query/events.hpp.
 
   [[nodiscard]] model::ActorId actor() const { return static_cast<model::ActorId>(id); }
   // Throws InputError if the object has no such role.

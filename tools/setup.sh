@@ -9,6 +9,7 @@ build_packages=(
 )
 # shellcheck disable=SC2034
 test_packages=(
+  libopenmpi-dev openmpi-bin
   catch2 ccache git graphviz time clang-format-19 clang-tidy-19
   python3 flake8 mypy shellcheck eslint node-typescript
   chromium chromium-driver python3-selenium fonts-dejavu-core

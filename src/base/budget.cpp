@@ -4,9 +4,10 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
-#include "base/errors.hpp"
+#include "base/memory_limit.hpp"
 
 namespace base {
 namespace {
@@ -44,8 +45,8 @@ void Budget::check() {
   }
   if (limits_.bytes && now >= next_memory_check_) {
     next_memory_check_ = now + seconds_between_memory_checks;
-    if (resident_bytes() > *limits_.bytes) {
-      throw LimitReached{fmt::format("the memory limit of {} MiB was reached", *limits_.bytes >> 20U)};
+    if (resident_bytes() > *limits_.bytes && resident_bytes_once_trimmed() > *limits_.bytes) {
+      throw MemoryLimitReached{fmt::format("the memory limit of {} MiB was reached", *limits_.bytes >> 20U)};
     }
   }
   if (limits_.on_progress && now >= next_report_) {
@@ -54,6 +55,13 @@ void Budget::check() {
     progress_.resident_bytes = resident_bytes();
     limits_.on_progress(progress_);
   }
+}
+
+std::uint64_t resident_bytes_once_trimmed() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+  return resident_bytes();
 }
 
 std::uint64_t resident_bytes() {

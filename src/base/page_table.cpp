@@ -36,7 +36,7 @@ std::byte* Arena::allocate(std::size_t count) {
   count = round_up(count, cache_line);
   const std::scoped_lock lock{mutex_};
   if (count > left_) {
-    const std::size_t chunk = total_ < huge_page ? count : round_up(8 * count, 4 * huge_page);
+    const std::size_t chunk = total_ < 4 * huge_page ? count : round_up(8 * count, 4 * huge_page);
     next_ = chunks_.emplace_back(allocate_bytes(chunk)).get();
     left_ = chunk;
     total_ += chunk;

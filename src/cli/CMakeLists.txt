@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-gnomon_folder(USES verify report quotient LINKS CLI11::CLI11)
+gnomon_folder(USES verify report quotient LINKS CLI11::CLI11 ${CMAKE_DL_LIBS})
 # Reading arguments takes microseconds; optimising CLI11 takes a large part of a minute.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 

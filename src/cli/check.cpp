@@ -50,6 +50,10 @@ public:
     const query::Specification model = session.load(model_);
     const model::Network& network = *model.network;
     const std::vector<query::Query> queries = parse_queries(model);
+    session.share(network);
+    if (!session.is_first_rank()) {
+      return Status::Success;
+    }
 
     verify::Options options = session.verify_options();
     options.coverage = model.wants_coverage && !has_own_queries();

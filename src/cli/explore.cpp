@@ -19,6 +19,10 @@ public:
 
   Status run(Session& session) override {
     const query::Specification model = session.load(model_);
+    session.share(*model.network);
+    if (!session.is_first_rank()) {
+      return Status::Success;
+    }
     const evidence::Exploration exploration = verify::explore(*model.network, session.verify_options());
     session.print(session.json() ? report::exploration_json(*model.network, exploration)
                                  : text(*model.network, exploration, session.style()));

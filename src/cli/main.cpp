@@ -12,11 +12,14 @@ namespace cli {
 namespace {
 
 Status run(Session& session) {
+  session.join_ranks();
   const std::array commands{make_check(),   make_explore(), make_product(),  make_reduce(),
                             make_compare(), make_convert(), make_simulate(), make_certify()};
   const Invocation invocation = parse_arguments(session.arguments(), commands, session.options());
   if (invocation.command != nullptr) {
-    return invocation.command->run(session);
+    const auto name = invocation.command->describe().name;
+    return session.is_first_rank() || name == "check" || name == "explore" ? invocation.command->run(session)
+                                                                           : Status::Success;
   }
   session.print(invocation.text);
   return Status::Success;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/output_file.hpp"
+#include "cli/ranks.hpp"
 #include "cli/resources.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
@@ -54,6 +55,7 @@ std::vector<Option> Session::options() {
       {"--time-limit", &time_limit_, "Give up after this long; check allows it for each query", "SECONDS"},
       {"--memory-limit", &memory_limit_, "Give up at this much memory, such as 500M or 4G (default: what is available)",
        "SIZE"},
+      {"--approximate", &approximate_, "At the memory limit, look on for runs by bit-state hashing"},
       {"--threads", &threads_, "Search with this many threads (default: every core)", "N"},
       {"--reductions", &reductions_, "No effect: this version has no reductions", "MODE", {"auto", "none"}},
       {"--engine",
@@ -67,23 +69,41 @@ std::vector<Option> Session::options() {
 }
 
 verify::Options Session::verify_options() {
-  const auto engine = engine_ == "explicit"   ? verify::Engine::Explicit
-                      : engine_ == "symbolic" ? verify::Engine::Symbolic
-                                              : verify::Engine::Auto;
-  return {.limits = limits(), .engine = engine, .split = split_};
+  const auto engine = engine_ == "explicit" || (ranks_ && engine_ != "symbolic") ? verify::Engine::Explicit
+                      : engine_ == "symbolic"                                    ? verify::Engine::Symbolic
+                                                                                 : verify::Engine::Auto;
+  return {.limits = limits(),
+          .engine = engine,
+          .split = split_,
+          .approximate = approximate_,
+          .ranks = ranks_ ? &*ranks_ : nullptr};
 }
 
 base::Limits Session::limits() {
   constexpr std::size_t max_threads = 1024;
+  const std::optional<std::uint64_t> memory = usable_memory();
+  const std::optional<std::uint64_t> own_share = memory ? std::optional{*memory / ranks_on_this_machine()} : memory;
   catch_interrupt();
   base::Limits limits{.seconds = time_limit_.value,
-                      .bytes = memory_limit_.value ? memory_limit_.value : usable_memory(),
+                      .bytes = memory_limit_.value ? memory_limit_.value : own_share,
                       .threads = std::clamp<std::size_t>(threads_.value_or(usable_cores()), 1, max_threads),
                       .interrupted = &interrupted};
   if (is_terminal(STDERR_FILENO)) {
     limits.on_progress = [this](const base::Progress& progress) { show_progress(progress); };
   }
   return limits;
+}
+
+void Session::join_ranks() {
+  if ((cluster_ = join_cluster())) {
+    ranks_.emplace(*cluster_);
+  }
+}
+
+void Session::share(const model::Network& network) {
+  if (ranks_) {
+    ranks_->share(network, limits());
+  }
 }
 
 verify::LoadOptions Session::load_options() const {
@@ -106,7 +126,9 @@ query::Specification Session::load(const std::string& path) {
 void Session::print(std::string_view text) {
   tell("");
   printed_ = true;
-  base::write_file("-", text);
+  if (is_first_rank()) {
+    base::write_file("-", text);
+  }
 }
 
 void Session::warn(const syntax::Diagnostic& diagnostic) {
@@ -115,7 +137,7 @@ void Session::warn(const syntax::Diagnostic& diagnostic) {
 
 void Session::fail(std::string_view verdict, const syntax::Diagnostic& diagnostic) {
   tell(report::diagnostic_text(report::Severity::Error, diagnostic, error_style_));
-  if (json_ && !printed_) {
+  if (json_ && !printed_ && is_first_rank()) {
     std::cout << report::failure_json(verdict, diagnostic);
   }
 }
@@ -127,6 +149,9 @@ void Session::show_progress(const base::Progress& progress) {
 }
 
 void Session::tell(std::string_view text) {
+  if (!is_first_rank()) {
+    return;
+  }
   std::cerr << fmt::format("{}{}", std::exchange(progress_shown_, false) ? "\r\x1b[K" : "", text);
 }
 

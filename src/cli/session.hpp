@@ -9,6 +9,7 @@
 #include "cli/command.hpp"
 #include "report/style.hpp"
 #include "verify/load.hpp"
+#include "verify/ranks.hpp"
 #include "verify/verify.hpp"
 
 namespace cli {
@@ -17,6 +18,9 @@ class Session {
 public:
   // The arguments after the program's name.
   explicit Session(std::vector<std::string> arguments);
+
+  // Throws base::Unsupported under mpirun if gnomon was built without MPI.
+  void join_ranks();
 
   [[nodiscard]] std::vector<Option> options();
 
@@ -33,6 +37,11 @@ public:
   // Also prints the reader's warnings.
   [[nodiscard]] query::Specification load(const std::string& path);
 
+  // Under mpirun only rank 0 runs a command and prints. The others help with the searches of check and explore.
+  [[nodiscard]] bool is_first_rank() const { return !cluster_ || cluster_->rank() == 0; }
+  // Every rank calls it once the network is complete; all but the first return when the searches are over.
+  void share(const model::Network& network);
+
   // Results, to standard output at once. Throws base::OutputError.
   void print(std::string_view text);
   // To standard error.
@@ -45,6 +54,8 @@ private:
   // To standard error, over the progress line.
   void tell(std::string_view text);
 
+  std::unique_ptr<base::Cluster> cluster_;
+  std::optional<verify::Ranks> ranks_;
   std::vector<std::string> arguments_;
   bool json_ = false;
   std::string format_;
@@ -54,6 +65,7 @@ private:
   std::optional<std::uint64_t> threads_;
   std::string reductions_;
   std::string engine_;
+  bool approximate_ = false;
   symbolic::Wishes split_;
 
   report::Style style_;

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "verify/ranks.hpp"
 #include "verify/symbolic.hpp"
 
 namespace verify {
@@ -69,6 +70,10 @@ std::optional<Result> failure_of(const model::Network& network, const std::funct
   } catch (const std::logic_error& error) {
     return undecided(Verdict::Unknown, fmt::format("a fault in gnomon: {}", error.what()));
   }
+}
+
+base::Cluster* cluster_for(const Options& options, const model::Network& network) {
+  return options.ranks == nullptr ? nullptr : options.ranks->cluster_for(network);
 }
 
 std::vector<model::Expr> predicates_of(const query::Query& query) {

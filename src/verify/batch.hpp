@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/cluster.hpp"
 #include "tctl/checker.hpp"
 #include "verify/verify.hpp"
 #include "zones/reach.hpp"
@@ -27,6 +28,9 @@ struct Result {
 
 // Runs `work`. Whatever stops it becomes a result, which is returned.
 [[nodiscard]] std::optional<Result> failure_of(const model::Network& network, const std::function<void()>& work);
+
+// The cluster that can search this network, if any.
+[[nodiscard]] base::Cluster* cluster_for(const Options& options, const model::Network& network);
 
 // Every predicate of the query's formulas and measures.
 [[nodiscard]] std::vector<model::Expr> predicates_of(const query::Query& query);

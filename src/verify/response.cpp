@@ -5,7 +5,7 @@
 
 #include "verify/fixpoint.hpp"
 #include "verify/horizon.hpp"
-#include "zones/requests.hpp"
+#include "zones/ranks/spread.hpp"
 
 namespace verify {
 namespace {
@@ -188,7 +188,12 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
                           !deadline || pattern->paths == query::Paths::All};
     task.request.horizon = deadline ? std::optional{context.product.to_ticks(time)} : std::nullopt;
     is_proof_only = task.is_proof_only();
-    outcome = zones::follow_requests(context, task);
+    if (base::Cluster* cluster = cluster_for(batch.options(), batch.network())) {
+      outcome = zones::follow_requests(*cluster, context, task);
+    }
+    if (!outcome) {
+      outcome = zones::follow_requests(context, task);
+    }
   });
   if (is_proof_only && outcome->kind != Outcome::Answered) {
     return std::nullopt;

@@ -12,6 +12,8 @@
 #include "symbolic/engine.hpp"
 #include "syntax/diagnostic.hpp"
 #include "verify/batch.hpp"
+#include "zones/bit_state.hpp"
+#include "zones/ranks/spread.hpp"
 
 namespace verify {
 namespace {
@@ -273,7 +275,15 @@ evidence::Exploration explore_on_best_engine(const model::Network& network, cons
 }
 
 void reach(const Options& options, zones::Context& context, const zones::Reach& task) {
-  options.engine == Engine::Symbolic ? symbolic::reach(context, task, options.split) : zones::reach(context, task);
+  if (options.engine == Engine::Symbolic) {
+    symbolic::reach(context, task, options.split);
+  } else if (base::Cluster* cluster = cluster_for(options, context.product.network())) {
+    zones::reach(*cluster, context, task);
+  } else if (options.approximate && options.limits.bytes) {
+    zones::reach_approximately(context, task, *options.limits.bytes);
+  } else {
+    zones::reach(context, task);
+  }
 }
 
 std::vector<zones::Extreme> find_extrema(const Options& options, zones::Context& context,

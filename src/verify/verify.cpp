@@ -9,7 +9,7 @@
 #include "verify/reachability.hpp"
 #include "verify/response.hpp"
 #include "verify/symbolic.hpp"
-#include "zones/explore.hpp"
+#include "zones/ranks/spread.hpp"
 
 namespace verify {
 namespace {
@@ -119,7 +119,9 @@ Results check_on_one_engine(const model::Network& network, std::span<const Query
 evidence::Exploration explore_explicitly(const model::Network& network, const Options& options) {
   base::Budget budget{options.limits};
   const product::Product product{network, product::common_tick(network)};
-  const zones::Census census = zones::take_census(product, budget);
+  base::Cluster* cluster = cluster_for(options, network);
+  const zones::Census census =
+      cluster != nullptr ? zones::take_census(*cluster, product, budget) : zones::take_census(product, budget);
   evidence::Exploration exploration{.discrete_states = std::to_string(census.discrete_states),
                                     .stored_zones = census.stored_zones,
                                     .visited_zones = census.visited_zones,

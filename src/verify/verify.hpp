@@ -12,6 +12,8 @@
 
 namespace verify {
 
+class Ranks;
+
 enum class Engine : std::uint8_t { Auto, Explicit, Symbolic };
 
 struct Options {
@@ -21,6 +23,8 @@ struct Options {
   std::function<void(std::size_t query, const evidence::Answer&)> on_answer;
   Engine engine = Engine::Auto;
   symbolic::Wishes split;
+  bool approximate = false;     // At the memory limit, look on for runs by bit-state hashing.
+  const Ranks* ranks = nullptr; // Under mpirun.
 };
 
 struct Results {

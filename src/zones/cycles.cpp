@@ -9,14 +9,8 @@ std::optional<Lasso> CycleFinder::find(Key key, const std::byte* zone, const std
   while (!stack_.empty()) {
     pop();
   }
-  // A step that changes nothing gives the root its signature.
-  Mover& mover = abstraction_.mover;
   const StateId root = exhausted_.find(key, product::hash_key(key));
-  const dbm::Shape& root_shape = exhausted_.shape(states_.record(root));
-  mover.set_source(root_shape);
-  mover.set_guard({});
-  mover.set_target(root_shape, {});
-  if (mover.move(zone)) {
+  if (abstraction_.mover.load(exhausted_.shape(states_.record(root)), zone)) {
     push(root, 0);
   }
   while (!stack_.empty() && visited_ < give_up_at) {

@@ -56,6 +56,13 @@ public:
     return successor != dbm::Successor::Empty;
   }
 
+  // Leaves in the workspace a zone that was a successor before, with its signature. Sets the source.
+  [[nodiscard]] bool load(const dbm::Shape& shape, const std::byte* zone) {
+    set_source(shape);
+    set_guard({});
+    set_target(shape, {});
+    return move(zone);
+  }
   // Leaves in the workspace what waiting reaches from all clocks at 0. It sets the source to none.
   void start(const dbm::Shape& target);
 

@@ -1,54 +1,20 @@
 #include "zones/requests.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "zones/cycles.hpp"
+#include "zones/discrete_cycles.hpp"
 
 namespace zones {
 namespace {
 
 using Kind = RequestOutcome::Kind;
-using Arc = std::pair<std::uint32_t, std::uint32_t>;
 
 constexpr std::uint64_t max_failed_replays = 32;
 
 // Where steps were sieved out, valuations outside the zones look stuck, so suspicion proves nothing.
 struct NeedsExactDeadlocks {};
-
-// The nodes from which a cycle can be reached: what is left when those without successors are removed, repeatedly.
-std::vector<bool> reaching_cycles(std::size_t nodes, const std::deque<Arc>& arcs) {
-  std::vector<std::uint32_t> successors(nodes);
-  std::vector<std::size_t> first_into(nodes + 1);
-  for (const auto& [from, to] : arcs) {
-    ++successors[from];
-    ++first_into[to];
-  }
-  std::partial_sum(first_into.begin(), first_into.end(), first_into.begin());
-  std::vector<std::uint32_t> sources(arcs.size());
-  for (const auto& [from, to] : arcs) {
-    sources[--first_into[to]] = from;
-  }
-  std::vector<bool> remains(nodes, true);
-  std::vector<std::uint32_t> sinks;
-  for (std::uint32_t node = 0; node < nodes; ++node) {
-    if (successors[node] == 0) {
-      sinks.push_back(node);
-    }
-  }
-  while (!sinks.empty()) {
-    const std::uint32_t node = sinks.back();
-    sinks.pop_back();
-    remains[node] = false;
-    for (std::size_t i = first_into[node]; i < first_into[node + 1]; ++i) {
-      if (--successors[sources[i]] == 0) {
-        sinks.push_back(sources[i]);
-      }
-    }
-  }
-  return remains;
-}
 
 class Follower : public Visitor {
 public:

@@ -5,6 +5,10 @@
 #include <chrono>
 #include <thread>
 
+#include <fmt/core.h>
+
+#include "base/memory_limit.hpp"
+
 namespace zones {
 namespace {
 
@@ -61,6 +65,7 @@ void Search::add_worker(Abstraction& abstraction) {
 }
 
 bool Search::run(Visitor& visitor, std::uint64_t pause_at) {
+  finished_ = false;
   const std::size_t threads = graph_.options.parallel ? budget_.threads() : 1;
   run_workers(1, visitor, threads == 1 ? pause_at : std::min(pause_at, budget_.work_before_threads()));
   if (threads > 1 && !finished_ && !stopped_ && counts().visited < pause_at) {
@@ -98,8 +103,13 @@ void Search::run_workers(std::size_t count, Visitor& visitor, std::uint64_t paus
     run_one(0);
   }
   rendezvous_.reset();
-  if (failure_) {
-    std::rethrow_exception(failure_);
+  try {
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
+  } catch (const base::MemoryLimitReached& limit) {
+    throw base::MemoryLimitReached{
+        fmt::format("{} after {} discrete states and {} zones", limit.what(), counts().states, counts().stored)};
   }
 }
 
@@ -165,22 +175,31 @@ void Search::fail() {
   }
 }
 
-product::Path Search::path(NodeId node, std::optional<std::size_t> and_step) const {
-  System& system = abstraction_.spare_system;
-  std::vector<std::size_t> steps;
-  if (and_step) {
-    steps.push_back(*and_step);
-  }
-  for (; graph_.link(node).parent != node; node = graph_.link(node).parent) {
-    steps.push_back(graph_.link(node).step);
-  }
-  product::Path result{.initial = graph_.link(node).step, .tick = system.product().tick()};
-  std::vector<product::Word> key = system.initial_key(result.initial);
-  result.moves.emplace_back(product::Wait{});
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    system.advance(key, *step, result.moves);
+Trail Search::trail(NodeId node) const {
+  Trail result{.start = graph_.link(node)};
+  while (!result.start.is_remote() && result.start.parent != node) {
+    result.steps.push_back(result.start.step);
+    node = result.start.parent;
+    result.start = graph_.link(node);
   }
   return result;
+}
+
+product::Path Search::path(NodeId node, std::optional<std::size_t> and_step) const {
+  Trail way = trail(node);
+  if (and_step) {
+    way.steps.insert(way.steps.begin(), static_cast<std::uint32_t>(*and_step));
+  }
+  return retrace(abstraction_.spare_system, way);
+}
+
+product::Path retrace(System& system, const Trail& trail) {
+  product::Path path{.initial = trail.start.step, .moves = {product::Wait{}}, .tick = system.product().tick()};
+  std::vector<product::Word> key = system.initial_key(path.initial);
+  for (const std::uint32_t step : trail.steps | std::views::reverse) {
+    system.advance(key, step, path.moves);
+  }
+  return path;
 }
 
 } // namespace zones

@@ -14,6 +14,15 @@
 
 namespace zones {
 
+// The way back from a node to an initial state, or to a node of another rank.
+struct Trail {
+  std::vector<std::uint32_t> steps; // Last first.
+  Link start;
+};
+
+// Requires a trail to an initial state. The path ends with a Wait.
+[[nodiscard]] product::Path retrace(System& system, const Trail& trail);
+
 class Search {
 public:
   Search(Abstraction& abstraction, SearchOptions options, base::Budget& budget);
@@ -21,6 +30,11 @@ public:
 
   // Whether it ran to its end. After a pause, once it has visited about `pause_at` zones in all, it can be run on.
   bool run(Visitor& visitor, std::uint64_t pause_at = UINT64_MAX);
+
+  // Between runs: takes in a zone that another rank sent to its Outbox.
+  void adopt(Key key, const std::byte* zone, Link link, std::size_t rank) {
+    workers_.front().adopt(key, zone, link, rank);
+  }
 
   // See Visitor.
   [[nodiscard]] std::unique_lock<std::mutex> lock() const { return std::unique_lock{visitor_mutex_}; }
@@ -37,6 +51,7 @@ public:
   // A path into the node's zone, which ends with a Wait; and then along the step `and_step`, if given.
   // Requires SearchOptions::paths.
   [[nodiscard]] product::Path path(NodeId node, std::optional<std::size_t> and_step = {}) const;
+  [[nodiscard]] Trail trail(NodeId node) const;
 
 private:
   struct Rendezvous;

@@ -50,6 +50,7 @@ public:
   // False ends the search.
   virtual bool expand(const Expansion& expansion) = 0;
   // A step that took a zone somewhere, covered or not. Only with SearchOptions::report_steps.
+  // The target means nothing if the zone went to an Outbox.
   virtual void take(const Expansion& /*from*/, std::size_t /*step*/, StateId /*target*/, NodeId /*node*/) {}
 };
 

@@ -24,12 +24,30 @@ Worker::Worker(Graph& graph, Abstraction& abstraction, std::size_t number, base:
 
 void Worker::add_initial_state(std::size_t initial) {
   const std::vector<product::Word> key = abstraction_.system.initial_key(initial);
+  if (options_.outbox != nullptr && !options_.outbox->keeps(key)) {
+    return;
+  }
   const StateId state = passed_.find(key, product::hash_key(key));
   Record& record = graph_.passed.record(state);
   abstraction_.mover.start(passed_.shape(record));
   if (!passed_.covers(record, passed_.shape(record))) {
     store(state, record, passed_.shape(record), {next_node(), static_cast<std::uint32_t>(initial)});
   }
+}
+
+void Worker::adopt(Key key, const std::byte* zone, Link link, std::size_t rank) {
+  const StateId state = passed_.find(key, product::hash_key(key));
+  Record& record = graph_.passed.record(state);
+  const dbm::Shape& shape = passed_.shape(record);
+  if (!abstraction_.mover.load(shape, zone) || passed_.covers(record, shape)) {
+    return;
+  }
+  if (options_.paths) {
+    graph_.link(next_node()) = {link.parent, static_cast<std::uint32_t>(Link::first_rank + rank)};
+    link.parent = NodeId{next_node_++};
+  }
+  store(state, record, shape, link);
+  budget_.poll();
 }
 
 bool Worker::expand(StateId state, Visitor& visitor) {
@@ -56,7 +74,7 @@ bool Worker::expand(StateId state, Visitor& visitor) {
   if (!visitor.expand(expansion)) {
     return false;
   }
-  find_candidates(steps);
+  find_candidates(expansion, visitor);
   for (const Candidate& candidate : candidates_) {
     take_step(expansion, candidate, visitor);
   }
@@ -103,7 +121,8 @@ inline void Worker::put_back_batch(Record& record, const dbm::Shape& shape, bool
 }
 
 // In passes, so that the cache misses of all the steps overlap.
-inline void Worker::find_candidates(std::span<const product::Step> steps) {
+inline void Worker::find_candidates(const Expansion& expansion, Visitor& visitor) {
+  const std::span<const product::Step> steps = expansion.steps;
   Mover& mover = abstraction_.mover;
   candidates_.clear();
   for (std::uint32_t i = 0; i < steps.size(); ++i) {
@@ -112,6 +131,10 @@ inline void Worker::find_candidates(std::span<const product::Step> steps) {
       if (std::ranges::none_of(batch_, [&](const ZoneRef& from) { return mover.admits(from.zone); })) {
         continue;
       }
+    }
+    if (options_.outbox != nullptr && !options_.outbox->keeps(steps[i].target)) [[unlikely]] {
+      send(expansion, i, visitor);
+      continue;
     }
     Candidate& candidate = candidates_.emplace_back();
     candidate.step = i;
@@ -148,6 +171,24 @@ inline void Worker::take_step(const Expansion& expansion, const Candidate& candi
   }
   if (options_.report_steps && taken != nullptr) {
     visitor.take(expansion, candidate.step, candidate.target, taken->node);
+  }
+}
+
+void Worker::send(const Expansion& expansion, std::uint32_t step, Visitor& visitor) {
+  Mover& mover = abstraction_.mover;
+  const Key target = expansion.steps[step].target;
+  const dbm::Shape& shape = abstraction_.shapes[abstraction_.shapes.find(target)];
+  mover.set_guard(expansion.steps[step].guard);
+  mover.set_target(shape, expansion.steps[step].updates);
+  const ZoneRef* taken = nullptr;
+  for (const ZoneRef& from : batch_) {
+    if (mover.admits(from.zone) && mover.move(from.zone)) {
+      taken = &from;
+      options_.outbox->send(target, shape, mover.workspace().zone(), {from.node, expansion.name_of(step)});
+    }
+  }
+  if (options_.report_steps && taken != nullptr) {
+    visitor.take(expansion, step, {}, taken->node);
   }
 }
 

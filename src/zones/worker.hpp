@@ -10,18 +10,37 @@
 
 namespace zones {
 
+// A node's parent and the step from it. An initial state's parent is itself, and its step is the state's index.
+struct Link {
+  // Neither an index nor a label is in this range.
+  static constexpr std::uint32_t first_rank = 0x7F00'0000;
+  static constexpr std::uint32_t ranks = 0x0100'0000;
+
+  NodeId parent{};
+  std::uint32_t step = 0;
+
+  // Whether it stands for the node `parent` of another rank.
+  [[nodiscard]] bool is_remote() const { return rank() < ranks; }
+  [[nodiscard]] std::uint32_t rank() const { return step - first_rank; }
+};
+
+// Takes the zones of the states that are another search's to explore.
+class Outbox {
+public:
+  virtual ~Outbox() = default;
+
+  [[nodiscard]] virtual bool keeps(Key key) const = 0;
+  virtual void send(Key key, const dbm::Shape& shape, const std::byte* zone, Link link) = 0;
+};
+
 struct SearchOptions {
   std::optional<std::size_t> initial; // Start from this initial state alone.
   Order order = Order::Adaptive;
   bool paths = false;
   bool keep_zones = false; // For stored_zones(). Those of pending requests are kept in any case.
   bool report_steps = false;
-  bool parallel = false; // Whether the visitor can be called from several threads.
-};
-
-struct Link {
-  NodeId parent{};        // Its own id for an initial state...
-  std::uint32_t step = 0; // ...and then this is the state's index.
+  bool parallel = false;    // Whether the visitor can be called from several threads.
+  Outbox* outbox = nullptr; // Not with `parallel`.
 };
 
 // What the workers of a search share.
@@ -52,6 +71,7 @@ public:
   void set_shared(bool is_shared) { passed_.set_shared(is_shared); }
 
   void add_initial_state(std::size_t initial);
+  void adopt(Key key, const std::byte* zone, Link link, std::size_t rank);
   // False if the visitor ends the search.
   [[nodiscard]] bool expand(StateId state, Visitor& visitor);
   [[nodiscard]] std::vector<ZoneRef> stored_zones(StateId state) const;
@@ -71,7 +91,8 @@ private:
 
   void prefetch_next_states() const;
   void take_waiting_zones(const Record& record, const dbm::Shape& shape, bool keep);
-  void find_candidates(std::span<const product::Step> steps);
+  void find_candidates(const Expansion& expansion, Visitor& visitor);
+  void send(const Expansion& expansion, std::uint32_t step, Visitor& visitor);
   void take_step(const Expansion& expansion, const Candidate& candidate, Visitor& visitor);
   void store(StateId state, Record& record, const dbm::Shape& shape, Link link);
   void put_back_batch(Record& record, const dbm::Shape& shape, bool keep);

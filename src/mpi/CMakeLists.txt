@@ -1,0 +1,10 @@
+# A module that gnomon loads under mpirun only: linking MPI would slow every start, and tie gnomon to it.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX QUIET)
+if(MPI_CXX_FOUND)
+  add_library(gnomon_mpi MODULE cluster.cpp)
+  target_include_directories(gnomon_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(gnomon_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(gnomon_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(gnomon gnomon_mpi)
+endif()

@@ -1,0 +1,109 @@
+// The corners of the abstraction, each with an answer worked out by hand.
+#include "base/memory_limit.hpp"
+#include "support/catch.hpp"
+#include "zones/models.hpp"
+
+using models::Case;
+using models::summary;
+
+namespace {
+
+// The forward search itself, with nothing in front of it.
+std::vector<evidence::Answer> search(const Case& item, verify::Options options = {}) {
+  options.engine = verify::Engine::Explicit;
+  return item.check(options);
+}
+
+} // namespace
+
+TEST_CASE("microseconds beside hours are exact in every lane width", "[pitfall]") {
+  for (const std::string hour : {"50", "2000", "3600000", "3600000000000"}) {
+    const Case item{"clock x, y; process P() { state a {x <= " + hour + "}, b {y <= 1}, c; init a;" +
+                        "trans a -> b {guard x == " + hour +
+                        "; assign y = 0;}, b -> c {guard y == 1; assign x = 0;}; } system P;",
+                    {"E<> P.b && x > " + hour, "E<> P.b && x > " + hour + " + 1", "response(P.a, P.c)"}};
+    CHECK(summary(search(item)) == "holds fails " + std::to_string(std::stoll(hour) + 1));
+  }
+}
+
+TEST_CASE("a clock that is never reset does not overflow its lanes") {
+  const Case item{R"(clock x, old; int[0,30000] n;
+    process P() { state a {x <= 60}, young; init a;
+      trans a -> a {guard x == 60 && n < 3000; assign x = 0, n++;}, a -> young {guard old <= 60 && n > 0;}; }
+    system P;)",
+                  {"E<> n == 3000", "E<> P.young && n == 1", "E<> P.young && n > 1"}};
+  CHECK(summary(search(item)) == "holds holds fails");
+}
+
+TEST_CASE("a bound that depends on a counter is found by the search") {
+  const Case item{R"(clock x; int n = 1;
+    process P() { state a {x <= 10 * n}, b; init a;
+      trans a -> a {guard x == 10 * n && n < 20; assign n++;}, a -> b {guard x > 10 * n;}; }
+    system P;)",
+                  {"E<> P.b", "sup{P.a}: x", "E<> n == 20 && x < 190"}};
+  CHECK(summary(search(item)) == "fails 200 fails");
+}
+
+TEST_CASE("a deadlock that simulation hides is found, and one that it invents is not", "[pitfall]") {
+  // The zone with 2 <= x is simulated by the one with 0 <= x <= 1, and only it is stuck.
+  const Case hidden{R"(clock x; process P() { state a, b, c; urgent b; init a;
+      trans a -> b {guard x <= 1;}, a -> b {guard x >= 2;}, b -> c {guard x <= 1;}, c -> c {}; } system P;)",
+                    {"A[] !deadlock", "P.b --> P.c"}};
+  CHECK(summary(search(hidden)) == "fails fails");
+  const Case invented{R"(clock x; process P() { state a, b, c; urgent b; init a;
+      trans a -> b {guard x >= 3;}, b -> c {guard x >= 2;}, c -> c {}; } system P;)",
+                      {"A[] !deadlock", "P.b --> P.c"}};
+  CHECK(summary(search(invented)) == "holds holds");
+}
+
+TEST_CASE("a cycle through a covered zone is no cycle", "[pitfall]") {
+  const Case item{R"(clock x, y; process P() { state a {y <= 5}, b; init a;
+      trans a -> a {guard x >= 1; assign x = 0;}, a -> b {guard y == 5;}; } system P;)",
+                  {"A<> P.b"}};
+  CHECK(summary(search(item)) == "holds");
+}
+
+TEST_CASE("each part of a disjunction keeps its own clock bounds") {
+  const Case item{R"(clock x; process P() { state a {x <= 3}, b; init a;
+      trans a -> b {assign x = 0;}; } system P;)",
+                  {"E<> !(P.a && x <= 3) && !P.b", "A[] P.b imply x <= 3", "A[] P.a && x <= 3"}};
+  CHECK(summary(search(item)) == "fails fails fails");
+}
+
+TEST_CASE("a model with no initial state is an error") {
+  const Case item{"clock x; int n; process P() { state a {n == 1}; init a; } system P;", {"E<> false"}};
+  CHECK(summary(search(item)) == "error");
+}
+
+TEST_CASE("a broadcast to many receivers that test clocks has only the cases that can occur", "[pitfall]") {
+  // Receiver i starts its clock at time i, and at time 20 hears the call if 14 <= x <= 16.
+  const Case item{R"(broadcast chan call; clock now; typedef int[1,7] id;
+    process R(const id i) { clock x; state a {now <= i}, b, heard; init a;
+      trans a -> b {guard now == i; assign x = 0;}, b -> heard {guard x >= 14 && x <= 16; sync call?;}; }
+    process S() { state a {now <= 20}, b; init a; trans a -> b {guard now == 20; sync call!;}; }
+    system R, S;)",
+                  {"A[] S.b imply forall (i : id) (R(i).heard == (i >= 4 && i <= 6))", "E<> S.b", "A<> R(5).heard",
+                   "A<> R(7).heard", "A<> now == 20"}};
+  const std::vector<evidence::Answer> answers = search(item);
+  CHECK(summary(answers) == "holds holds holds fails holds");
+  CHECK(answers[1].trace->moments.back().time == "20");
+}
+
+TEST_CASE("past the memory limit, bit-state hashing finds runs and proves nothing") {
+  const Case item{R"(int[0,20] a, b; process P() { state s; init s;
+      trans s -> s {guard a < 20; assign a++;}, s -> s {guard b < 20; assign b++;}; } system P;)",
+                  {"E<> a == 20 && b == 20", "A[] a + b <= 40"}};
+  // The first search meets the limit at once, and the second does not.
+  bool was_reached = false;
+  verify::Options options{.limits = {.bytes = base::resident_bytes() + (std::uint64_t{64} << 20U)},
+                          .approximate = true};
+  options.limits.on_work = [&](std::int64_t) {
+    if (!std::exchange(was_reached, true)) {
+      throw base::MemoryLimitReached{"the memory limit"};
+    }
+  };
+  const std::vector<evidence::Answer> answers = search(item, options);
+  CHECK(summary(answers) == "holds unknown");
+  CHECK(answers[0].trace->moments.size() > 40);
+  CHECK(answers[1].reason.find("bit-state hashing then visited 441 zones") != std::string::npos);
+}

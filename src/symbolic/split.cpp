@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "model/accesses.hpp"
 #include "model/arithmetic.hpp"
+#include "zones/timing_reads.hpp"
 
 namespace symbolic {
 namespace {
@@ -92,36 +92,6 @@ private:
   std::map<VariableId, Slots> out_of_;
 };
 
-// What product::Stepper::timing and the zones' shapes read, but for the network's urgencies.
-Slots read_by_time(const model::Network& network) {
-  model::Accesses read;
-  for (const model::Clock& clock : network.clocks) {
-    read.add(network, clock.active);
-    read.add(network, clock.running);
-  }
-  for (const Expr& invariant : network.invariants) {
-    read.add(network, invariant);
-  }
-  std::set<std::pair<model::ProcessId, model::EventId>> urgent;
-  for (const model::Sync& sync : network.syncs) {
-    for (const model::Partner& partner : sync.urgent ? sync.partners : std::vector<model::Partner>{}) {
-      urgent.emplace(partner.process, partner.event);
-    }
-  }
-  for (const model::ProcessId id : network.processes.ids()) {
-    for (const model::Location& location : network.processes[id].locations) {
-      read.add(network, location.invariant);
-    }
-    for (const model::Edge& edge : network.processes[id].edges) {
-      if (urgent.contains({id, edge.event})) {
-        read.add(network, edge.guard);
-        read.add(network, edge.channel);
-      }
-    }
-  }
-  return std::move(read.reads);
-}
-
 // What the user declared or an edge selects, and wherever that is copied to.
 Slots users_data(const model::Network& network, Flows& flows) {
   Slots data;
@@ -166,7 +136,7 @@ Slots choose_symbolic(const model::Network& network, const model::Ranges& ranges
   const auto is_entry = [&](VariableId slot) { return network.variables[slot].name.ends_with(']'); };
   Flows flows{network};
   Slots indices;
-  Slots control = read_by_time(network);
+  Slots control = zones::timing_reads(network).reads;
   const Slots needed = control;
   for_each_node(network, [&](const Expr& expr) {
     if (model::is_clock_test(expr) || expr->op == Op::AssignClock) {

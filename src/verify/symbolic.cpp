@@ -28,7 +28,7 @@ constexpr double least_states_per_set = 200;
 // A trial that has expanded fewer sets was still translating the code, and gets a second chance while that is cheap.
 constexpr std::uint64_t least_telling_sets = 8;
 constexpr std::int64_t least_second_chance = 1 << 18;
-constexpr std::int64_t last_second_chance = 1 << 22;
+constexpr std::int64_t last_second_chance = 1 << 21;
 // A step with this many bits of choice can stall the explicit search before it first reports its work.
 constexpr double wide_choice_bits = 8;
 constexpr double hopeless_choice_bits = 16;

@@ -2,47 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
-#include "model/accesses.hpp"
+#include "zones/timing_reads.hpp"
 
 namespace zones {
-namespace {
 
 using product::Word;
-
-// What decides a state's timing and its clocks' activity, apart from its locations' own kinds and invariants.
-model::Accesses timing_reads(const model::Network& network) {
-  model::Accesses reads;
-  const auto add = [&](const model::Expr& expr) { reads.add(network, expr); };
-  std::ranges::for_each(network.invariants, add);
-  std::ranges::for_each(network.urgencies, add);
-  for (const model::Clock& clock : network.clocks) {
-    add(clock.active);
-    add(clock.running);
-  }
-  std::set<std::pair<model::ProcessId, model::EventId>> urgent;
-  for (const model::Sync& sync : network.syncs) {
-    for (const model::Partner& partner : sync.urgent ? sync.partners : std::vector<model::Partner>{}) {
-      urgent.emplace(partner.process, partner.event);
-    }
-  }
-  for (const model::ProcessId id : network.processes.ids()) {
-    for (const model::Location& location : network.processes[id].locations) {
-      add(location.invariant);
-    }
-    for (const model::Edge& edge : network.processes[id].edges) {
-      if (urgent.contains({id, edge.event})) {
-        reads.locations_read.insert(id);
-        add(edge.guard);
-        add(edge.channel);
-      }
-    }
-  }
-  return reads;
-}
-
-} // namespace
 
 Shapes::Shapes(System& system, const ClockBounds& bounds, dbm::Lanes lanes, Heap::Pages& pages)
     : system_{system}, lanes_{lanes}, heap_{pages}, mask_(system.words()), cache_{system.words()},
@@ -57,7 +22,10 @@ void Shapes::find_relevant_bits(const ClockBounds& bounds) {
   const auto keep = [&](const product::Field& field) { mask_[field.word] |= field.mask << field.shift; };
   std::fill(mask_.begin() + static_cast<std::ptrdiff_t>(layout.words()), mask_.end(), ~Word{0});
   keep(layout.fault_field());
-  const model::Accesses reads = timing_reads(network);
+  model::Accesses reads = timing_reads(network);
+  for (const model::Expr& urgency : network.urgencies) {
+    reads.add(network, urgency);
+  }
   for (const model::VariableId slot : reads.reads) {
     keep(layout.field(slot));
   }

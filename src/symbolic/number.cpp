@@ -18,7 +18,7 @@ constexpr std::int64_t max_shift = 62;
 
 struct TooLarge {};
 
-const Number& affordable(const Number& number) {
+Number affordable(Number number) {
   Table::poll();
   if (Bdd::nodes(number.bits()) > most_nodes) {
     throw TooLarge{};

@@ -29,6 +29,7 @@ constexpr std::size_t narrow_bits = 3;
 // Between interleaved words it remembers a bit or two of each, so a crowd of them is better kept whole.
 constexpr std::size_t crowd = 6;
 constexpr std::size_t widest_in_a_crowd = 10;
+constexpr std::size_t widest_bits = 64;
 
 struct Place {
   VariableId first{};
@@ -226,12 +227,11 @@ std::map<VariableId, Bundle> find_bundles(Graph& operands, const Widths& widths)
     std::erase_if(bundle, [&](VariableId member) { return width(member) == 0; });
     placed.insert(bundle.begin(), bundle.end());
     if (bundle.size() > crowd) {
-      const auto whole =
-          std::ranges::stable_partition(bundle, [&](VariableId member) { return width(member) > widest_in_a_crowd; });
-      for (const VariableId member : whole) {
+      const auto stays_whole = [&](VariableId member) { return width(member) <= widest_in_a_crowd; };
+      for (const VariableId member : bundle | std::views::filter(stays_whole)) {
         bundles[member] = {member};
       }
-      bundle.erase(whole.begin(), whole.end());
+      std::erase_if(bundle, stays_whole);
     }
     if (!bundle.empty()) {
       bundles[bundle.front()] = bundle;
@@ -314,13 +314,13 @@ std::vector<Bit> choose_order(const model::Network& network, std::span<const Exp
 
   std::vector<Bit> order;
   for (const VariableId leader : leaders) {
-    const auto start = std::ssize(order);
-    for (const VariableId slot : bundles[leader]) {
-      for (std::size_t i = 0; i < widths.at(slot); ++i) {
-        order.push_back({slot, i});
+    for (std::size_t significance = widest_bits; significance-- > 0;) {
+      for (const VariableId slot : bundles[leader]) {
+        if (significance < widths.at(slot)) {
+          order.push_back({slot, significance});
+        }
       }
     }
-    std::ranges::stable_sort(order.begin() + start, order.end(), std::greater{}, &Bit::significance);
   }
   return order;
 }

@@ -213,4 +213,13 @@ void Witness::lock(const States& hold, const States& locked) {
   }
 }
 
+// A timelock begins as soon as it is inevitable, which can be long before its cause. So the run goes on to show that.
+product::Path Witness::finish() && {
+  if (ending_ == Ending::Timelock) {
+    lock(sets_.timelocked(), sets_.timelocked());
+    ending_ = ending_ == Ending::Deadlock ? Ending::Timelock : ending_;
+  }
+  return std::move(walk_).finish(ending_);
+}
+
 } // namespace tctl

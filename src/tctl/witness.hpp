@@ -24,7 +24,7 @@ public:
   void stay(const States& p, const query::Interval& interval, query::Paths paths);
 
   [[nodiscard]] std::size_t length() const { return walk_.length(); }
-  [[nodiscard]] product::Path finish() && { return std::move(walk_).finish(ending_); }
+  [[nodiscard]] product::Path finish() &&;
 
 private:
   [[nodiscard]] bool meets(const States& states) const { return walk_.meets(states[walk_.node()]); }

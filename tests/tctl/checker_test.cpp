@@ -110,6 +110,17 @@ TEST_CASE("a run into a lock counts") {
   CHECK(model.response("response(P.A, P.B)").kind == tctl::Response::Kind::Unbounded);
 }
 
+TEST_CASE("a run into a timelock goes on to its cause") {
+  const std::string start = "location:P:A{initial: : invariant:x<=3}\nlocation:P:B{invariant:x<=3}\n"
+                            "edge:P:A:B:e{provided:x==3}\n";
+  const evidence::Trace stuck = Model{start}.trace("AG !timelock");
+  CHECK(stuck.ending == Ending::Timelock);
+  CHECK(end_of(stuck) == 3);
+  const evidence::Trace spinning = Model{start + "edge:P:B:B:e{}\n"}.trace("AG !timelock");
+  CHECK(spinning.ending == Ending::ZenoLoop);
+  CHECK(spinning.moments.at(spinning.loop_start).time == "3");
+}
+
 TEST_CASE("until needs either side, not the left one, before its goal") {
   Model model{"location:P:A{initial:}\n"};
   CHECK(model.holds("A(x <= 2 U x > 2)"));

@@ -126,9 +126,9 @@ private:
       text += fmt::format("  {} = {}\n", clock.name, report::duration_text(network_, clock.value));
     }
     offers_ = simulator_->offers();
-    const std::string_view unit = network_.in_seconds ? " s" : "";
     for (std::size_t i = 0; i < offers_.size(); ++i) {
-      text += fmt::format("{:>3}. {}  at {}{}\n", i + 1, offers_[i].text, offers_[i].times.to_string(), unit);
+      text +=
+          fmt::format("{:>3}. {}  at {}\n", i + 1, offers_[i].text, evidence::window_text(network_, offers_[i].times));
     }
     if (offers_.empty()) {
       text += trace.fault.empty() ? "no step is possible, now or later\n" : fmt::format("fault: {}\n", trace.fault);

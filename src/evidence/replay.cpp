@@ -7,7 +7,9 @@
 
 #include "evidence/observation.hpp"
 #include "evidence/recorder.hpp"
+#include "evidence/time_unit.hpp"
 #include "product/action.hpp"
+#include "syntax/diagnostic.hpp"
 
 namespace evidence {
 namespace {
@@ -52,7 +54,7 @@ std::string explain_timing(const product::Product& product, const Trace& trace, 
   }
   std::vector<std::string> windows;
   for (const Choice& choice : run.choices()) {
-    if (const std::string text = choice.times.to_string();
+    if (const std::string text = window_text(product.network(), choice.times);
         is_wanted(choice) && std::ranges::count(windows, text) == 0) {
       windows.push_back(text);
     }
@@ -61,7 +63,7 @@ std::string explain_timing(const product::Product& product, const Trace& trace, 
     return "this step is possible only at times in " + joined(windows);
   }
   if (!run.horizon().contains(time)) {
-    return "without another step, time can only pass within " + run.horizon().to_string();
+    return "without another step, time can only pass within " + window_text(product.network(), run.horizon());
   }
   return "this step is not possible here";
 }
@@ -245,7 +247,10 @@ std::vector<Letter> parse_word(const syntax::SourcePtr& text, const model::Netwo
 
 Replay replay(const model::Network& network, std::span<const Letter> word, bool partial, base::Budget& budget) {
   const product::Product product = product_for(network, word);
-  const auto action = [&](const product::Step& step) { return product::action_of(network, step); };
+  std::set<std::string> seen;
+  const auto action = [&](const product::Step& step) -> const std::string& {
+    return *seen.insert(product::action_of(network, step)).first;
+  };
   std::set<std::string> mentioned;
   std::vector<Observation> observations(1);
   for (const Letter& letter : word) {
@@ -253,7 +258,7 @@ Replay replay(const model::Network& network, std::span<const Letter> word, bool 
     observations.push_back({letter.time, [&](const product::Step& step) { return action(step) == letter.action; }});
   }
   const StepTest is_unobserved = [&](const product::Step& step) {
-    const std::string name = action(step);
+    const std::string& name = action(step);
     return name == "tau" || (partial && !mentioned.contains(name));
   };
   Fit found = fit(product, observations, is_unobserved, budget);
@@ -267,6 +272,11 @@ Replay replay(const model::Network& network, std::span<const Letter> word, bool 
   std::string reason = explain_timing(product, *found.trace, missed.time, [&](const Choice& choice) {
     return action({.firings = choice.firings, .notes = choice.notes}) == missed.action;
   });
+  // A misspelt action would otherwise pass as unobserved, and the blame would fall on the timing.
+  if (partial && !seen.empty() && !seen.contains(missed.action)) {
+    reason += "; no step on the way has this action: " +
+              syntax::nearest_name_hint(missed.action, std::vector(seen.begin(), seen.end()));
+  }
   return {std::move(found.trace), Departure{found.observations, missed.time, missed.action, std::move(reason)}};
 }
 

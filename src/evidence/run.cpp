@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "evidence/time_unit.hpp"
+
 namespace evidence {
 
 using model::ClockId;
@@ -186,12 +188,17 @@ std::vector<Window> Run::times_when(const product::Predicate& predicate) {
   return result;
 }
 
+void Run::refuse(const Exact& time, const Window& window) const {
+  throw NotARun{fmt::format("the time {} is outside the window {}", time_text(product_.network(), time),
+                            window_text(product_.network(), window))};
+}
+
 void Run::wait_until(const Exact& time) {
   if (time == now_) {
     return;
   }
   if (const Window limit = horizon(); !limit.contains(time)) {
-    throw NotARun{fmt::format("the time {} is outside the window {}", time.to_string(), limit.to_string())};
+    refuse(time, limit);
   }
   for (const ClockId clock : timing_.stopped) {
     set(clock, value(clock) - (time - now_));

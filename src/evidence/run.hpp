@@ -50,6 +50,9 @@ public:
   // The times within the horizon at which waiting makes the predicate hold. Throws model::Fault.
   [[nodiscard]] std::vector<Window> times_when(const product::Predicate& predicate);
 
+  // Throws NotARun, for a time that is outside its window.
+  [[noreturn]] void refuse(const Exact& time, const Window& window) const;
+
   void wait_until(const Exact& time);
   void wait_until(const Numeral& time);
   // The result's window holds the present time alone.

@@ -83,7 +83,7 @@ Trace Simulator::trace() {
 
 void Simulator::take(const Offer& offer, const std::optional<Exact>& time) {
   if (time && !offer.times.contains(*time)) {
-    throw NotARun{fmt::format("the time {} is outside the window {}", time->to_string(), offer.times.to_string())};
+    run().refuse(*time, offer.times);
   }
   wait_until(time ? *time : roundest(offer.times, run().now(), product_.tick()));
   recorder_->take({offer.step});

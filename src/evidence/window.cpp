@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include <fmt/core.h>
-
 namespace evidence {
 
 void Window::cut_below(const Exact& time, bool strict) {
@@ -40,11 +38,6 @@ Window Window::meet(const Window& other) const {
 
 Window Window::scaled(const Exact& factor) const {
   return {lower * factor, lower_strict, upper ? std::optional{*upper * factor} : std::nullopt, upper_strict};
-}
-
-std::string Window::to_string() const {
-  return fmt::format("{}{}, {}{}", lower_strict ? '(' : '[', lower.to_string(), upper ? upper->to_string() : "inf",
-                     upper && !upper_strict ? ']' : ')');
 }
 
 Exact roundest(const Window& window, const Exact& now, const Exact& tick) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "evidence/exact.hpp"
 
@@ -22,8 +21,6 @@ struct Window {
   [[nodiscard]] Window meet(const Window& other) const;
   // Requires factor > 0.
   [[nodiscard]] Window scaled(const Exact& factor) const;
-  // "[2, 5)", or "(2, inf)".
-  [[nodiscard]] std::string to_string() const;
 };
 
 // `now` if the window allows it, else the earliest of its roundest times. Whole numbers are all equally round, and

@@ -86,10 +86,10 @@ public:
   Teller(const model::Network& network, const evidence::Trace& trace)
       : network_{network}, actors_{network.outline.actors}, moments_{trace.moments} {}
 
-  std::vector<Scene> scenes(const TimeUnit& unit) {
+  std::vector<Scene> scenes(const evidence::TimeUnit& unit) {
     for (now_ = 0; now_ < moments_.size(); ++now_) {
       const Moment& moment = moments_[now_];
-      scenes_.push_back({.time = unit.text(moment.time), .mark = one_line(moment.mark)});
+      scenes_.push_back({.time = unit.text(exact(moment.time)), .mark = one_line(moment.mark)});
       for (const product::EmittedNote& emitted : moment.notes) {
         add_note(network_.outline.notes[emitted.note], emitted);
       }
@@ -306,7 +306,7 @@ private:
 } // namespace
 
 Story tell(const model::Network& network, const evidence::Trace& trace) {
-  const TimeUnit unit = TimeUnit::fitting(network, trace.moments.back().time);
+  const auto unit = evidence::TimeUnit::fitting(network, exact(trace.moments.back().time));
   Story story{.unit = unit, .scenes = Teller{network, trace}.scenes(unit), .ending = ending_text(network, trace)};
   if (trace.ending == product::Ending::Loop || trace.ending == product::Ending::ZenoLoop) {
     story.loop_start = trace.loop_start;

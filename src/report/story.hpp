@@ -46,7 +46,7 @@ struct Scene {
 };
 
 struct Story {
-  TimeUnit unit; // One for all scenes, so that their times can be compared at a glance.
+  evidence::TimeUnit unit; // One for all scenes, so that their times can be compared at a glance.
   std::vector<Scene> scenes;
   std::optional<std::size_t> loop_start;
   std::string ending; // Empty if the run simply stops.

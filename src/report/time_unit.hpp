@@ -1,24 +1,13 @@
-// Exact times in the units that an engineer would write.
+// Arithmetic and units for the exact times that traces and answers hold as text.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
 
-#include "model/network.hpp"
+#include "evidence/time_unit.hpp"
 
 namespace report {
 
-struct TimeUnit {
-  std::string_view name; // Empty if the model's times have no unit.
-  std::int64_t per_second = 1;
-
-  // The largest of s, ms, us and ns in which `time` is at least 1.
-  [[nodiscard]] static TimeUnit fitting(const model::Network& network, const std::string& time);
-
-  [[nodiscard]] std::string text(const std::string& time) const;
-};
+[[nodiscard]] evidence::Exact exact(std::string_view time);
 
 // In the unit that fits it.
 [[nodiscard]] std::string duration_text(const model::Network& network, const std::string& time);

@@ -27,10 +27,12 @@ struct Row {
 std::vector<std::string> states(const model::Network& network, const evidence::Moment& moment) {
   std::vector<std::string> parts;
   for (const model::ActorId actor : network.outline.actors.ids()) {
+    const std::string& name = network.outline.actors[actor].name;
     if (const std::string state = state_text(network, moment, actor); !state.empty()) {
-      const std::string& name = network.outline.actors[actor].name;
       parts.push_back(state.find(", ") == std::string::npos ? fmt::format("{}.{}", name, state)
                                                             : fmt::format("{}.({})", name, state));
+    } else if (!network.outline.actors[actor].vertices.empty()) {
+      parts.push_back(name + " in no state");
     }
   }
   return parts;

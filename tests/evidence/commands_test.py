@@ -21,6 +21,16 @@ class Simulate(ProgramTest):
         self.gnomon("simulate", "slow.puml", "--word", word, "--partial")
         self.gnomon("simulate", "slow.puml", "--word", word, status=1)
 
+    def test_a_misspelt_action_gets_the_nearest_one(self):
+        result = self.json("simulate", "slow.puml", "--word", "(gate.lowr,36s)", "--partial", status=1)
+        self.assertIn("did you mean 'gate.lower'?", result["departure"]["reason"])
+
+    def test_windows_have_the_units_of_the_design(self):
+        design = self.write("blink.puml", "@startuml\n[*] --> On\nOn --> Off : after(500us..3ms)\n@enduml\n")
+        shown = self.gnomon("simulate", "-i", design, input="1 at 7ms\n").stdout
+        self.assertIn("at [500 us, 3 ms]", shown)
+        self.assertIn("the time 7 ms is outside the window [500 us, 3 ms]", shown)
+
     def test_the_prompt_survives_mistakes_and_undoes(self):
         typed = "7\nwhat\n1 at 1\n1 at 2.5\r\nwait 9\n1\nundo\nwait 1/3\nsave nowhere/run.json\nquit\n1\n"
         shown = self.gnomon("simulate", "-i", "lamp.tck", "-o", "run.json", input=typed).stdout

@@ -4,6 +4,7 @@
 #include "evidence/dbm.hpp"
 #include "evidence/differences.hpp"
 #include "evidence/simplex.hpp"
+#include "evidence/time_unit.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
 
@@ -202,7 +203,7 @@ TEST_CASE("Elimination and the simplex agree on systems of differences") {
     if (simplex) {
       const evidence::Instant later = random.between(0U, system.instants - 1);
       const Form form = Form::of(later) - Form::of(random.between(0U, later));
-      CHECK(differences.range(form).to_string() == simplex->range(form).to_string());
+      CHECK(evidence::window_text({}, differences.range(form)) == evidence::window_text({}, simplex->range(form)));
       check_solution(differences, system);
       check_solution(*simplex, system);
     }

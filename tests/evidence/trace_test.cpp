@@ -2,6 +2,7 @@
 
 #include "evidence/replay.hpp"
 #include "evidence/simulator.hpp"
+#include "evidence/time_unit.hpp"
 #include "models.hpp"
 #include "oracle/generator.hpp"
 #include "support/catch.hpp"
@@ -248,8 +249,8 @@ TEST_CASE("The simulator offers steps with their windows, and takes moves back")
   evidence::Simulator simulator{*model.network};
   const std::vector<evidence::Offer> offers = simulator.offers();
   REQUIRE(offers.size() == 2);
-  CHECK(offers[0].text + offers[0].times.to_string() == "P: b A → B[0, 1)");
-  CHECK(offers[1].times.to_string() == "(3, 4)");
+  CHECK(offers[0].text + evidence::window_text(*model.network, offers[0].times) == "P: b A → B[0, 1)");
+  CHECK(evidence::window_text(*model.network, offers[1].times) == "(3, 4)");
   CHECK_THROWS_AS(simulator.take(offers[1], 4), NotARun);
   CHECK_FALSE(simulator.undo());
   simulator.wait_until(2);

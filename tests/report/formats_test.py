@@ -44,6 +44,10 @@ class Text(ProgramTest):
             "  with  a.sent = 1",
         ])
 
+    def test_an_object_that_is_busy_on_an_arrow_is_in_no_state(self):
+        design = self.write("slow-link.puml", LINK.replace("/ sent++;", "/ sent++; takes(1ms);"))
+        self.assertIn("  to    a in no state, b.Idle", self.trace(design, "AG a.sent == 0"))
+
     def test_a_run_that_ends_by_waiting_shows_the_delay(self):
         self.assertEqual(self.trace("lamp.tck", "AG !(Lamp.on && x >= 4)"), [
             "  from  Lamp.off, User.here",

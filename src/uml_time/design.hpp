@@ -42,14 +42,17 @@ enum class ActionKind : std::uint8_t {
   Call,   // [target =] call receiver.signal(arguments)
   Return, // return value
   Takes,  // takes(range)
+  Assert, // assert(value)
+  Restart, // restart receiver
+  New, // target = new signal(arguments), where `signal` names the class.
 };
 
 struct Action {
   ActionKind kind = ActionKind::Assign;
-  std::optional<syntax::Ast> target; // `x` or `role.x`.
+  std::optional<syntax::Ast> target; // `x`, `role.x` or an element of either.
   std::optional<syntax::Ast> value;
   std::optional<Interval> range;
-  std::optional<syntax::Ast> receiver; // A role, or `self`.
+  std::optional<syntax::Ast> receiver; // A role, `self`, a reference, `role[i]` or `role[*]`.
   Name signal;
   std::vector<syntax::Ast> arguments;
   std::vector<Action> then;
@@ -159,19 +162,27 @@ struct Enumeration {
   std::vector<Name> literals; // At least one.
 };
 
-enum class TypeKind : std::uint8_t { Integer, Boolean, Enumeration, Clock };
+enum class TypeKind : std::uint8_t { Integer, Boolean, Enumeration, Clock, Reference };
 
 struct Type {
   TypeKind kind = TypeKind::Integer;
   std::optional<syntax::Ast> lowest; // Both present for an integer.
   std::optional<syntax::Ast> highest;
   EnumerationId enumeration{};
+  bool wraps = false; // One of C's integers. It starts at 0.
+  Name referent; // The class of a reference.
+  std::optional<syntax::Ast> length; // Of an array of such values.
 };
+
+// `{1, 2, 3}`, the initial values of an array, which are its operands.
+[[nodiscard]] inline bool is_list(const syntax::Ast& ast) {
+  return ast.kind == syntax::Ast::Kind::Call && ast.text == "{";
+}
 
 struct Attribute {
   Name name;
   Type type;
-  std::optional<syntax::Ast> initial; // Else the lowest value.
+  std::optional<syntax::Ast> initial; // Else the lowest value. See also is_list().
   bool uncertain = false;             // Code that could not be read may change it: what depends on it is unknown.
 };
 
@@ -184,7 +195,10 @@ struct Parameter {
 struct Signal {
   Name name;
   std::vector<Parameter> parameters;
+  std::optional<syntax::Ast> gap; // The least time between two such inputs.
 };
+
+enum class WhenFull : std::uint8_t { Fault, Overwrite, Drop };
 
 struct Class {
   Name name;
@@ -192,11 +206,18 @@ struct Class {
   std::vector<Signal> signals;
   std::optional<syntax::Ast> queue_capacity; // Else 4.
   std::optional<Machine> machine;            // None for passive data.
+  WhenFull when_full = WhenFull::Fault;
 };
 
 struct Slot {
   std::size_t attribute = 0; // Index into Class::attributes.
   syntax::Ast value;
+};
+
+enum class ObjectKind : std::uint8_t {
+  Declared,
+  Mutex,
+  Pool, // Room for the objects that `new` creates: an array that is named after their class.
 };
 
 struct Object {
@@ -205,10 +226,13 @@ struct Object {
   std::vector<Slot> slots; // Override the class's initial values.
   std::optional<ThreadId> thread;
   std::optional<syntax::Ast> priority;
+  std::optional<syntax::Ast> count; // Of an array of objects.
+  ObjectKind kind = ObjectKind::Declared;
 };
 
 struct Thread {
   Name name;
+  bool is_preemptive = false;
 };
 
 struct Link {
@@ -217,6 +241,14 @@ struct Link {
   Name role; // Unique among the links of `source`.
   std::optional<Interval> latency;
   bool lossy = false;
+  std::optional<syntax::Ast> most_losses; // In a row.
+};
+
+// A number or a duration that is known everywhere.
+struct Constant {
+  Name name;
+  std::string owner; // The class that declares it.
+  syntax::Ast value;
 };
 
 // A machine as its author drew it, before submachines were expanded.
@@ -233,6 +265,7 @@ struct Design {
   base::IdVector<ObjectId, Object> objects; // In declaration order.
   base::IdVector<ThreadId, Thread> threads;
   std::vector<Link> links;
+  std::vector<Constant> constants;
   std::vector<query::QueryText> queries;
   std::vector<Drawing> drawings;
   std::vector<std::string> assumptions; // What was left free or taken for granted.

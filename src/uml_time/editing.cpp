@@ -141,6 +141,24 @@ ThreadId thread_named(Design& design, const Name& name) {
   return design.threads.add({name});
 }
 
+void for_each_action(const Actions& actions, const std::function<void(const Action&)>& visitor) {
+  for (const Action& action : actions) {
+    visitor(action);
+    for_each_action(action.then, visitor);
+    for_each_action(action.otherwise, visitor);
+  }
+}
+
+void for_each_action(const Machine& machine, const std::function<void(const Action&)>& visitor) {
+  for (const Vertex& vertex : machine.vertices) {
+    for_each_action(vertex.entry, visitor);
+    for_each_action(vertex.exit, visitor);
+  }
+  for (const Transition& transition : machine.transitions) {
+    for_each_action(transition.effect, visitor);
+  }
+}
+
 std::size_t count_states(const Machine& machine) {
   return static_cast<std::size_t>(
       std::ranges::count_if(machine.vertices, [](const Vertex& vertex) { return !is_pseudostate(vertex.kind); }));

@@ -1,6 +1,7 @@
 // Building and changing a machine, so that its regions and vertices always agree on who holds whom.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "uml_time/design.hpp"
@@ -27,6 +28,10 @@ void name_vertices(Machine& machine);
 
 // Adds the thread if it is new.
 ThreadId thread_named(Design& design, const Name& name);
+
+// These call `visitor` on each action, those in the branches of an `if` too.
+void for_each_action(const Actions& actions, const std::function<void(const Action&)>& visitor);
+void for_each_action(const Machine& machine, const std::function<void(const Action&)>& visitor);
 
 // States and final states.
 [[nodiscard]] std::size_t count_states(const Machine& machine);

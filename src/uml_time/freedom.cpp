@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "uml_time/editing.hpp"
 #include "uml_time/text.hpp"
 
 namespace uml_time {
@@ -29,14 +30,6 @@ void for_each_body(Machine& machine, const std::function<void(Actions&, const Pa
   }
   for (Transition& transition : machine.transitions) {
     visit(transition.effect, transition.triggers.empty() ? Parameters{} : transition.triggers.front().parameters);
-  }
-}
-
-void for_each_action(const Actions& actions, const std::function<void(const Action&)>& visit) {
-  for (const Action& action : actions) {
-    visit(action);
-    for_each_action(action.then, visit);
-    for_each_action(action.otherwise, visit);
   }
 }
 
@@ -176,6 +169,9 @@ private:
   }
 
   bool known(const Action& action, const Scope& scope) {
+    if (action.kind == ActionKind::New) {
+      return false;
+    }
     if (action.receiver) {
       const std::optional<ClassId> receiver = role(*action.receiver, scope.owner);
       if (!receiver || !mentioned_[*receiver].contains(action.signal.text)) {
@@ -198,7 +194,7 @@ private:
             return false;
           }
           std::string text;
-          for_each_action({action}, [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
+          for_each_action(Actions{action}, [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
           unread_[scope.owner].code.push_back(text);
           return true;
         });

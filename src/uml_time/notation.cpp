@@ -15,7 +15,7 @@ using syntax::Cursor;
 using syntax::InputError;
 using syntax::TokenKind;
 
-constexpr std::string_view action_forms = "an action is an assignment, if, send, call, return or takes";
+constexpr std::string_view action_forms = "an action is an assignment, if, send, call, return, takes, assert or restart";
 
 std::string text_since(const Cursor& cursor, const syntax::Position& start) {
   return one_line(cursor.since(start).text());
@@ -33,6 +33,15 @@ Ast parenthesised_expression(Cursor& cursor) {
   Ast expression = syntax::parse_expression(cursor);
   cursor.expect(")");
   return expression;
+}
+
+std::vector<Ast> parse_expressions(Cursor& cursor, std::string_view closing) {
+  std::vector<Ast> list;
+  do {
+    list.push_back(syntax::parse_expression(cursor));
+  } while (cursor.accept(","));
+  cursor.expect(closing);
+  return list;
 }
 
 // Keywords are not reserved: an attribute may be called `call` or `any`.
@@ -98,7 +107,7 @@ void parse_assignment(Cursor& cursor, Action& action) {
         updated(*action.target, symbol.substr(0, symbol.size() - 1), std::move(operand), cursor.since(action.where));
   } else if (!cursor.accept("=")) {
     const std::string_view first_word = words(action.target->spelling()).front();
-    const std::string hint = misspelling_hint(first_word, {"send", "call", "takes", "return"});
+    const std::string hint = misspelling_hint(first_word, {"send", "call", "takes", "return", "assert", "restart"});
     throw InputError{action.where, fmt::format("'{}' is not an action", action.target->spelling()),
                      hint.empty() ? std::string{action_forms} : hint};
   } else if (accept_before(cursor, "any", "(")) {
@@ -107,6 +116,12 @@ void parse_assignment(Cursor& cursor, Action& action) {
   } else if (accept_before_name(cursor, "call")) {
     action.kind = ActionKind::Call;
     parse_message(cursor, action);
+  } else if (accept_before_name(cursor, "new")) {
+    action.kind = ActionKind::New;
+    action.signal = parse_name(cursor, "the name of a class");
+    if (cursor.accept("(") && !cursor.accept(")")) {
+      action.arguments = parse_expressions(cursor, ")");
+    }
   } else {
     action.value = syntax::parse_expression(cursor);
   }
@@ -147,6 +162,12 @@ Action parse_action(Cursor& cursor) {
   } else if (accept_before_name(cursor, "call")) {
     action.kind = ActionKind::Call;
     parse_message(cursor, action);
+  } else if (accept_before(cursor, "assert", "(")) {
+    action.kind = ActionKind::Assert;
+    action.value = parenthesised_expression(cursor);
+  } else if (accept_before_name(cursor, "restart")) {
+    action.kind = ActionKind::Restart;
+    action.receiver = syntax::parse_postfix(cursor);
   } else if (cursor.accept("return")) {
     action.kind = ActionKind::Return;
     action.value = syntax::parse_expression(cursor);
@@ -234,6 +255,33 @@ Label parse_label(Cursor& cursor) {
   return label;
 }
 
+Type parse_element_type(Cursor& cursor, const Design& design) {
+  const Name name = parse_name(cursor, "a type");
+  if (std::optional<Type> integer = c_integer(name)) {
+    return std::move(*integer);
+  }
+  if (is_one_of(name.text, {"bool", "boolean", "Boolean"})) {
+    return {.kind = TypeKind::Boolean};
+  }
+  if (name.text == "clock") {
+    return {.kind = TypeKind::Clock};
+  }
+  if (is_one_of(name.text, {"int", "Integer"})) {
+    const Interval range = cursor.accept("[") ? parse_interval(cursor) : Interval{};
+    if (!range.upper || range.upper->where.offset == range.lower.where.offset) {
+      throw InputError{name.where, "an integer needs its lowest and highest value", "write, for example, int[0..7]"};
+    }
+    cursor.expect("]");
+    return {.lowest = range.lower, .highest = range.upper};
+  }
+  for (const EnumerationId id : design.enumerations.ids()) {
+    if (design.enumerations[id].name.text == name.text) {
+      return {.kind = TypeKind::Enumeration, .enumeration = id};
+    }
+  }
+  return {.kind = TypeKind::Reference, .referent = name};
+}
+
 template <class Result>
 Result parse_whole(const syntax::Slice& text, Result (*parse)(Cursor&)) {
   Cursor cursor{text, syntax::uml_dialect};
@@ -259,30 +307,41 @@ Interval parse_interval(Cursor& cursor) {
   return {range.operands[0], upper.kind == Ast::Kind::Star ? std::nullopt : std::optional{upper}, std::move(text)};
 }
 
+std::optional<Type> c_integer(const Name& name) {
+  for (const int bits : {8, 16, 32}) {
+    for (const std::string_view sign : {"", "u"}) {
+      if (const std::string plain = fmt::format("{}int{}", sign, bits); name.text == plain || name.text == plain + "_t") {
+        const std::int64_t count = std::int64_t{1} << bits;
+        const std::int64_t lowest = sign.empty() ? -count / 2 : 0;
+        return Type{.lowest = integer_literal(lowest, name.where),
+                    .highest = integer_literal(lowest + count - 1, name.where),
+                    .wraps = true};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Ast parse_initial(Cursor& cursor) {
+  const syntax::Position start = cursor.position();
+  if (!cursor.accept("{")) {
+    return syntax::parse_expression(cursor);
+  }
+  std::vector<Ast> values = parse_expressions(cursor, "}");
+  return node(Ast::Kind::Call, std::move(values), cursor.since(start), "{");
+}
+
 Type parse_type(Cursor& cursor, const Design& design) {
-  const Name name = parse_name(cursor, "a type");
-  if (is_one_of(name.text, {"bool", "boolean", "Boolean"})) {
-    return {.kind = TypeKind::Boolean};
-  }
-  if (name.text == "clock") {
-    return {.kind = TypeKind::Clock};
-  }
-  if (is_one_of(name.text, {"int", "Integer"})) {
-    const Interval range = cursor.accept("[") ? parse_interval(cursor) : Interval{};
-    if (!range.upper || range.upper->where.offset == range.lower.where.offset) {
-      throw InputError{name.where, "an integer needs its lowest and highest value", "write, for example, int[0..7]"};
-    }
+  Type type = parse_element_type(cursor, design);
+  if (cursor.accept("[")) {
+    type.length = syntax::parse_expression(cursor);
     cursor.expect("]");
-    return {.lowest = range.lower, .highest = range.upper};
-  }
-  std::vector<std::string> known{"int", "bool", "clock"};
-  for (const EnumerationId id : design.enumerations.ids()) {
-    known.push_back(design.enumerations[id].name.text);
-    if (known.back() == name.text) {
-      return {.kind = TypeKind::Enumeration, .enumeration = id};
+    if (type.kind == TypeKind::Clock || cursor.at("[")) {
+      throw InputError{type.length->where, "an array cannot hold clocks or arrays",
+                       "use an array of objects, each with such an attribute"};
     }
   }
-  throw model::unknown_name(name.where, "type", name.text, known);
+  return type;
 }
 
 Name parse_property(Cursor& cursor, const std::vector<std::string>& known) {
@@ -298,6 +357,9 @@ void parse_link_properties(Cursor& cursor, Link& link) {
   do {
     if (parse_property(cursor, {"latency", "lossy"}).text == "lossy") {
       link.lossy = true;
+      if (cursor.accept("=")) {
+        link.most_losses = syntax::parse_expression(cursor);
+      }
     } else {
       cursor.expect("=");
       link.latency = parse_interval(cursor);
@@ -320,6 +382,26 @@ Actions parse_actions(const syntax::Slice& text) {
 
 Label parse_label(const syntax::Slice& text) {
   return parse_whole<Label>(text, parse_label);
+}
+
+void define(Design& design, const std::string& definition) {
+  Cursor cursor{syntax::Slice{{syntax::make_source("<command line>", definition), 0}, definition.size()},
+                syntax::uml_dialect};
+  const Name name = parse_name(cursor, "the name of a constant");
+  if (!cursor.accept("=")) {
+    cursor.fail_expected("'='", "write NAME=VALUE");
+  }
+  std::vector<std::string> known;
+  for (Constant& constant : design.constants) {
+    if (known.emplace_back(constant.name.text) == name.text) {
+      constant.value = syntax::parse_expression(cursor);
+      cursor.expect_end();
+      return;
+    }
+  }
+  throw InputError{name.where, fmt::format("the design has no constant '{}'", name.text),
+                   known.empty() ? fmt::format("declare it in a class: {{static}} {} = 1", name.text)
+                                 : syntax::nearest_name_hint(name.text, known)};
 }
 
 Ast integer_literal(std::int64_t value, const syntax::Position& where) {

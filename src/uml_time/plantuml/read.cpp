@@ -69,6 +69,18 @@ void read_sketch(std::vector<Block> blocks, const ReadOptions& options, Design& 
   leave_free(design, std::move(unread));
 }
 
+// `role = new Class` needs no declaration of the role.
+void declare_new_roles(Class& type) {
+  for_each_action(*type.machine, [&](const Action& action) {
+    const auto is_target = [&](const Attribute& attribute) { return attribute.name.text == action.target->text; };
+    if (action.kind == ActionKind::New && action.target->kind == syntax::Ast::Kind::Name &&
+        std::ranges::none_of(type.attributes, is_target)) {
+      type.attributes.push_back(
+          {{action.target->text, action.where}, {.kind = TypeKind::Reference, .referent = action.signal}});
+    }
+  });
+}
+
 void read_design(const std::vector<Block>& blocks, const ReadOptions& options, Design& design) {
   Block system;
   std::map<std::string, const Block*> machines;
@@ -101,6 +113,7 @@ void read_design(const std::vector<Block>& blocks, const ReadOptions& options, D
     if (const auto type = used.find(block.name.text); type != used.end()) {
       Unread none;
       design.classes[type->second].machine = finished_machine(block, design, none);
+      declare_new_roles(design.classes[type->second]);
     } else if (!block.is_system()) {
       // A misspelt name would leave its class passive, and every verdict wrong.
       const std::string hint = misspelling_hint(block.name.text, passive);

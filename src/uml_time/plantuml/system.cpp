@@ -23,6 +23,7 @@ struct Declaration {
   Slice title;
   Slice alias; // The title, if there is no other.
   std::vector<Slice> members;
+  bool is_mutex = false;
 };
 
 Name name_of(const Slice& text, std::string_view what) {
@@ -30,6 +31,18 @@ Name name_of(const Slice& text, std::string_view what) {
   Name name = parse_name(cursor, what);
   cursor.expect_end();
   return name;
+}
+
+// `name` or `name[count]`.
+std::pair<Name, std::optional<syntax::Ast>> counted_name(const Slice& text, std::string_view what) {
+  Cursor cursor{text, syntax::uml_dialect};
+  std::pair<Name, std::optional<syntax::Ast>> result{parse_name(cursor, what), std::nullopt};
+  if (cursor.accept("[")) {
+    result.second = syntax::parse_expression(cursor);
+    cursor.expect("]");
+  }
+  cursor.expect_end();
+  return result;
 }
 
 template <class Item>
@@ -68,12 +81,19 @@ public:
     sort_lines(block.lines);
     for (const auto& [keyword, read] : {std::pair{"enum", &SystemReader::read_enumeration},
                                         {"class", &SystemReader::read_class},
-                                        {"object", &SystemReader::read_object}}) {
+                                        {"object", &SystemReader::read_object},
+ {"thread", &SystemReader::read_thread}}) {
       for (const Declaration& declaration : declarations_) {
         if (declaration.keyword == keyword) {
           (this->*read)(declaration);
         }
       }
+    }
+    // They start after the declared objects.
+    for (Object& pool : pools_) {
+      object_names_.declare(pool.name);
+      objects_[pool.name.text] = design_.objects.next_id();
+      design_.objects.add(std::move(pool));
     }
     for (const Arrow& arrow : arrows_) {
       read_link(arrow);
@@ -122,7 +142,15 @@ private:
     declaration.alias = scanner.accept_word("as") ? scan_name(scanner) : declaration.title;
     for (const Slice& stereotype : scan_decorations(scanner)) {
       if (is_one_of(stereotype.text(), {"preemptive", "mutex"})) {
-        throw InputError{stereotype.where, fmt::format("<<{}>> is not supported", stereotype.text())};
+        if (keyword.text() != "object") {
+          throw InputError{stereotype.where, fmt::format("only an object can be <<{}>>", stereotype.text()),
+                           fmt::format("write: object name <<{}>>", stereotype.text())};
+        }
+        declaration.is_mutex = stereotype.text() == "mutex";
+        declaration.keyword = declaration.is_mutex ? "object" : "thread";
+      } else if (const std::string hint = misspelling_hint(lower_case(stereotype.text()), {"preemptive", "mutex"});
+                 !hint.empty() || is_one_of(lower_case(stereotype.text()), {"preemptive", "mutex"})) {
+        design_.warnings.push_back({stereotype.where, "this stereotype has no effect", hint});
       }
     }
     if (scanner.at("{") && scanner.rest().text().ends_with('}')) {
@@ -179,10 +207,12 @@ private:
       }
       const bool has_visibility = std::string_view{"+-#~"}.find(member.text().front()) != std::string_view::npos;
       Cursor cursor{member.sub(has_visibility ? 1 : 0), syntax::uml_dialect};
-      if (cursor.accept("{")) {
-        members.declare(parse_property(cursor, {"queue"}));
-        cursor.expect("=");
-        type.queue_capacity = syntax::parse_expression(cursor);
+      if (cursor.at("{") && cursor.peek(1).is("static")) {
+        read_constant(cursor, type);
+      } else if (cursor.accept("{")) {
+        do {
+          read_class_property(cursor, members, type);
+        } while (cursor.accept(","));
         cursor.expect("}");
       } else if (cursor.peek(1).is("(")) {
         members.declare(type.signals.emplace_back(read_signal(cursor)).name);
@@ -196,18 +226,67 @@ private:
     design_.classes.add(std::move(type));
   }
 
+  void read_constant(Cursor& cursor, const Class& owner) {
+    cursor.expect("{");
+    cursor.expect("static");
+    cursor.expect("}");
+    Name name = constants_.declare(parse_name(cursor, "the name of a constant"));
+    if (!cursor.accept("=")) {
+      cursor.fail_expected("'=' and a value", "a constant has no type: write {static} N = 4");
+    }
+    design_.constants.push_back({std::move(name), owner.name.text, syntax::parse_expression(cursor)});
+  }
+
+  void read_class_property(Cursor& cursor, Namespace& members, Class& type) {
+    const Name property = parse_property(cursor, {"queue", "full", "max"});
+    members.declare({"{" + property.text + "}", property.where});
+    cursor.expect("=");
+    if (property.text == "queue") {
+      type.queue_capacity = syntax::parse_expression(cursor);
+    } else if (property.text == "max") {
+      pools_.push_back({.name = type.name,
+                        .type = design_.classes.next_id(),
+                        .count = syntax::parse_expression(cursor),
+                        .kind = ObjectKind::Pool});
+    } else if (cursor.accept("overwrite")) {
+      type.when_full = WhenFull::Overwrite;
+    } else if (cursor.accept("drop")) {
+      type.when_full = WhenFull::Drop;
+    } else {
+      cursor.fail_expected("'overwrite' or 'drop'");
+    }
+  }
+
+  Type read_type(Cursor& cursor) const {
+    Type type = parse_type(cursor, design_);
+    if (type.kind != TypeKind::Reference) {
+      return type;
+    }
+    std::vector<std::string> known = machines_;
+    for (const Declaration& declaration : declarations_) {
+      if (is_one_of(declaration.keyword, {"class", "enum"})) {
+        known.emplace_back(declaration.alias.text());
+      }
+    }
+    if (std::ranges::count(known, type.referent.text) == 0) {
+      known.insert(known.end(), {"int", "bool", "clock", "uint8", "uint16", "uint32", "int8", "int16", "int32"});
+      throw model::unknown_name(type.referent.where, "type", type.referent.text, known);
+    }
+    return type;
+  }
+
   Parameter read_typed_name(Cursor& cursor) const {
     Name name = parse_name(cursor, "a name");
     if (!cursor.accept(":")) {
       cursor.fail_expected("':' and a type", "write, for example, count : int[0..3]");
     }
-    return {std::move(name), parse_type(cursor, design_)};
+    return {std::move(name), read_type(cursor)};
   }
 
   Attribute read_attribute(Cursor& cursor) const {
     auto [name, type] = read_typed_name(cursor);
     return {std::move(name), std::move(type),
-            cursor.accept("=") ? std::optional{syntax::parse_expression(cursor)} : std::nullopt};
+            cursor.accept("=") ? std::optional{parse_initial(cursor)} : std::nullopt};
   }
 
   Signal read_signal(Cursor& cursor) const {
@@ -220,13 +299,19 @@ private:
       }
       const Parameter& parameter = signal.parameters.emplace_back(read_typed_name(cursor));
       parameters.declare(parameter.name);
-      if (parameter.type.kind == TypeKind::Clock) {
-        throw InputError{parameter.name.where, "a parameter cannot be a clock"};
+      if (parameter.type.kind == TypeKind::Clock || parameter.type.length) {
+        throw InputError{parameter.name.where, "a parameter cannot be a clock or an array"};
       }
     }
     // A result has the range of the variable that receives it.
     if (cursor.accept(":") && !cursor.accept("void")) {
-      (void)parse_type(cursor, design_);
+      (void)read_type(cursor);
+    }
+    if (cursor.accept("{")) {
+      (void)parse_property(cursor, {"gap"});
+      cursor.expect("=");
+      signal.gap = syntax::parse_expression(cursor);
+      cursor.expect("}");
     }
     return signal;
   }
@@ -247,10 +332,16 @@ private:
     const std::size_t colon = declaration.title.text().find(':');
     const Slice own = declaration.title.sub(0, colon).trimmed();
     const bool typed = colon != std::string_view::npos;
-    const Name type = name_of(declaration.title.sub(typed ? colon + 1 : 0), "the name of a class");
-    Object object{
-        object_names_.declare(name_of(typed && own.length > 0 ? own : declaration.alias, "the name of an object")),
-        class_named(type)};
+    const bool is_named = (typed || declaration.is_mutex) && own.length > 0;
+    auto [own_name, count] = counted_name(is_named ? own : declaration.alias, "the name of an object");
+    Object object{.name = object_names_.declare(own_name), .count = std::move(count)};
+    if (declaration.is_mutex) {
+      refuse_members(declaration, "a mutex");
+      object.kind = ObjectKind::Mutex;
+      object.type = design_.classes.add({{"<<mutex>>", own_name.where}});
+    } else {
+      object.type = class_named(name_of(declaration.title.sub(typed ? colon + 1 : 0), "the name of a class"));
+    }
     const std::vector<std::string> attributes = names(design_.classes[object.type].attributes);
     Namespace slots;
     for (const Slice& member : declaration.members) {
@@ -271,9 +362,28 @@ private:
     design_.objects.add(std::move(object));
   }
 
+  static void refuse_members(const Declaration& declaration, std::string_view what) {
+    if (const auto member = std::ranges::find_if_not(declaration.members, is_separator);
+        member != declaration.members.end()) {
+      throw InputError{member->where, fmt::format("{} has no attributes", what)};
+    }
+  }
+
+  void read_thread(const Declaration& declaration) {
+    refuse_members(declaration, "a thread");
+    const Name name = object_names_.declare(name_of(declaration.alias, "the name of a thread"));
+    const std::vector<std::string> used = names(design_.threads);
+    if (std::ranges::count(used, name.text) == 0) {
+      throw InputError{name.where, fmt::format("no object runs on the thread '{}'", name.text),
+                       used.empty() ? fmt::format("give its objects thread = {}", name.text)
+                                    : syntax::nearest_name_hint(name.text, used)};
+    }
+    design_.threads[thread_named(design_, name)].is_preemptive = true;
+  }
+
   void read_slot(Cursor& cursor, const Name& name, std::vector<std::string> attributes, Object& object) {
     if (const auto found = std::ranges::find(attributes, name.text); found != attributes.end()) {
-      object.slots.push_back({static_cast<std::size_t>(found - attributes.begin()), syntax::parse_expression(cursor)});
+      object.slots.push_back({static_cast<std::size_t>(found - attributes.begin()), parse_initial(cursor)});
     } else if (name.text == "priority") {
       object.priority = syntax::parse_expression(cursor);
     } else if (name.text == "thread") {
@@ -327,7 +437,9 @@ private:
   Design& design_;
   std::vector<Declaration> declarations_;
   std::vector<Arrow> arrows_;
+  std::vector<Object> pools_;
   Namespace types_;
+  Namespace constants_;
   Namespace object_names_;
   std::map<ObjectId, Namespace> roles_;
   std::map<std::string, ClassId, std::less<>> classes_;

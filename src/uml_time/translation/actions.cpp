@@ -5,15 +5,27 @@
 
 #include <fmt/core.h>
 
+#include "base/override.hpp"
+#include "uml_time/translation/lifecycle.hpp"
+#include "uml_time/translation/mutex.hpp"
+#include "uml_time/translation/scheduler.hpp"
+
 namespace uml_time::translation {
 
 using model::FaultKind;
 using model::NoteKind;
 using model::Term;
+using syntax::Ast;
+using syntax::InputError;
 
 void Code::bind(const Parameters& parameters, Bindings& bindings) const {
   for (const auto& [name, position] : parameters) {
-    bindings.emplace_back(*self_.scope, name, Term::of_value(self_.arguments[position]));
+    const std::set<std::string>& referents = self_.parameters.at(name);
+    if (referents.size() > 1) {
+      throw InputError{self_.chart->machine().where,
+                       fmt::format("parameters named '{}' have different types, and one is a reference", name), "rename one"};
+    }
+    bindings.emplace_back(*self_.scope, name, Term{.value = self_.arguments[position], .shape = *referents.begin()});
   }
 }
 
@@ -59,12 +71,18 @@ Flow Code::block(const Actions& actions) {
 Flow Code::lower(const Action& action) {
   Scope& scope = *self_.scope;
   switch (action.kind) {
-  case ActionKind::Assign: {
-    const Expr assignment = scope.assign(*action.target, scope.term(*action.value), *action.value);
-    return sequence({assignment, system_.clock_flags().update_after(assignment)});
-  }
+  case ActionKind::Assign:
+    return assign(*action.target, scope.term(*action.value), *action.value);
   case ActionKind::Any:
-    return lower_any(action);
+    return for_target(*action.target, [&] { return lower_any(action); });
+  case ActionKind::Assert: {
+    const std::string message = fmt::format("{} fails in {}", action.text, self_.name);
+    return branch(negation(all_of({scope.condition(*action.value)})), builder_.raise(FaultKind::Range, message, action.where));
+  }
+  case ActionKind::Restart:
+    return lower_restart(action);
+  case ActionKind::New:
+    return lower_new(action);
   case ActionKind::If: {
     const Expr condition = all_of({scope.condition(*action.value)});
     const Flow then = block(action.then);
@@ -75,16 +93,112 @@ Flow Code::lower(const Action& action) {
   case ActionKind::Takes:
     return lower_takes(action);
   default:
-    return lower_message(action);
+    return for_objects(*action.receiver, [&](const Instance& receiver) { return lower_message(action, receiver); }, Flow{});
   }
+}
+
+Flow Code::for_objects(const Ast& who, const std::function<Flow(Instance&)>& act, const std::optional<Flow>& if_gone) {
+  const std::vector<ObjectId> candidates = system_.candidates(self_, who);
+  const bool is_role = !self_.role_in(who).empty();
+  const auto by_reference = [&](const Term& reference) {
+    const Expr& key = *reference.value;
+    std::map<std::int64_t, Flow> cases;
+    for (const ObjectId id : candidates) {
+      if (system_.class_of(system_[id]).name.text == reference.shape && !model::is_false(equals(key, reference_to(id)))) {
+        cases.emplace(reference_to(id), act(system_[id]));
+      }
+    }
+    if (model::is_constant(key) && !cases.empty()) {
+      return cases.begin()->second;
+    }
+    if (if_gone && !is_role) {
+      cases.emplace(system_.gone(), *if_gone);
+    }
+    const std::string message = fmt::format("'{}' refers to no object in {}", who.spelling(), self_.name);
+    return by_value(key, cases, builder_.raise(FaultKind::Range, message, who.where));
+  };
+  if (!is_every_element(who)) {
+    return by_reference(self_.scope->object(who));
+  }
+  std::vector<Flow> flows;
+  if (is_role) {
+    for (const ObjectId id : candidates) {
+      flows.push_back(branch(system_[id].exists, act(system_[id])));
+    }
+    return in_turn(flows);
+  }
+  for (const Term& element : self_.scope->term(who.operands[0]).parts) {
+    flows.push_back(branch(equals(*element.value, 0), {}, by_reference(element)));
+  }
+  if (flows.empty()) {
+    throw InputError{who.where, fmt::format("'{}' is not an array", who.operands[0].spelling())};
+  }
+  return in_turn(flows);
+}
+
+Flow Code::for_target(const Ast& target, const std::function<Flow()>& act) {
+  const Ast* owner = owner_of(target);
+  if (owner == nullptr) {
+    return act();
+  }
+  return for_objects(*owner, [&](const Instance& holder) {
+    const base::Override pin{self_.scope->pinned, std::pair{owner, holder.id}};
+    return branch(holder.exists, act());
+  });
+}
+
+Flow Code::assign(const Ast& target, const Term& source, const Ast& source_ast) {
+  return for_target(target, [&] {
+    const Expr assignment = self_.scope->assign(target, source, source_ast);
+    return sequence({assignment, system_.clock_flags().update_after(assignment)});
+  });
+}
+
+Flow Code::lower_restart(const Action& action) {
+  bool may_be_self = false;
+  const auto act = [&](Instance& target) {
+    may_be_self = may_be_self || target.id == self_.id;
+    const Expr told = builder_.emit(
+        {.kind = NoteKind::Suspended, .actor = self_.actor(), .name = "restarts " + target.name, .where = action.where});
+    return sequence({told, restart(system_, target)});
+  };
+  const Flow restarts = for_objects(*action.receiver, act, Flow{});
+  // The rest of its own step never comes.
+  const Flow aborted = pause({.name = "aborted", .until = constant(0), .where = action.where});
+  return in_turn({restarts, branch(may_be_self ? self_.starting : constant(0), aborted)});
+}
+
+Flow Code::lower_new(const Action& action) {
+  const std::vector<std::string> names = system_.constructed_by(action);
+  const std::vector<ObjectId>& room = system_.pool(action).members;
+  std::map<std::int64_t, Flow> cases;
+  Expr first_free = constant(0);
+  for (const ObjectId id : room | std::views::reverse) {
+    Instance& created = system_[id];
+    std::vector<Flow> flows{create(system_, created)};
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Ast& argument = action.arguments[i];
+      const Term source = self_.scope->term(argument);
+      const Scope::Binding attribute{*self_.scope, names[i], created.attributes->at(names[i])};
+      flows.push_back(assign({.kind = Ast::Kind::Name, .text = names[i], .where = argument.where}, source, argument));
+    }
+    const Ast whole{.where = action.signal.where, .length = static_cast<std::uint32_t>(action.signal.text.size())};
+    flows.push_back(assign(*action.target, {.value = constant(reference_to(id)), .shape = action.signal.text}, whole));
+    cases.emplace(reference_to(id), in_turn(flows));
+    first_free = model::if_then_else(created.exists, first_free, constant(reference_to(id)));
+  }
+  const std::string message =
+      fmt::format("{} creates a {} while all {} exist", self_.name, action.signal.text, room.size());
+  return by_value(builder_.shared_condition("first_free", first_free), cases,
+                  builder_.raise(FaultKind::Overflow, message, action.where));
 }
 
 Flow Code::lower_any(const Action& action) {
   Scope& scope = *self_.scope;
   const Interval& range = *action.range;
   const Term target = scope.term(*action.target);
-  if (!target.writable || !target.value || !range.upper) {
-    throw syntax::InputError{action.where, "any(lo..hi) needs two bounds, and an attribute other than a clock"};
+  if (!target.writable || !target.value || !target.shape.empty() || !range.upper) {
+    throw syntax::InputError{action.where, "any(lo..hi) needs two bounds, and an attribute other than a clock or a reference"};
   }
   const Expr lower = scope.value(range.lower);
   const Expr upper = scope.value(*range.upper);
@@ -111,9 +225,16 @@ Flow Code::lower_any(const Action& action) {
   return one_of(std::move(options));
 }
 
-Flow Code::lower_message(const Action& action) {
-  const Route& route = self_.route(*action.receiver);
-  const Instance& receiver = system_[route.target];
+Flow Code::lower_message(const Action& action, const Instance& receiver) {
+  const auto answered = [&] {
+    const Pause wait{.name = "call", .until = all_of({system_.is_released(self_), self_.may_resume}), .where = action.where};
+    return in_turn({suspension(fmt::format("call {}.{}", receiver.name, action.signal.text), wait), set(self_.callee, 0)});
+  };
+  if (receiver.is_mutex()) {
+    return in_turn({action.signal.text == "lock" ? lock(system_, self_, receiver) : unlock(system_, self_, receiver, action.where),
+                    answered()});
+  }
+  const Route& route = self_.routes.at({self_.role_in(*action.receiver), receiver.id});
   const KnownSignal& signal = (*receiver.signals)[receiver.signals->id(action.signal.text)];
   std::vector<Expr> checks;
   std::vector<Expr> arguments;
@@ -121,7 +242,9 @@ Flow Code::lower_message(const Action& action) {
     const auto [lowest, highest] = signal.parameters[i].range;
     const std::string message = fmt::format("the argument {{}} is outside the range {}..{} of '{}' of {}", lowest,
                                             highest, signal.parameter_names[i], signal.name);
-    arguments.push_back(self_.scope->value(action.arguments[i]));
+    require_referent(signal.parameters[i].referent, self_.scope->term(action.arguments[i]), action.arguments[i]);
+    const Expr value = self_.scope->value(action.arguments[i]);
+    arguments.push_back(signal.parameters[i].wraps ? wrapped(value, {lowest, highest}) : value);
     checks.push_back(model::checked(arguments.back(), lowest, highest, builder_.fault(FaultKind::Range, message),
                                     action.arguments[i].where));
   }
@@ -129,21 +252,27 @@ Flow Code::lower_message(const Action& action) {
   if (action.kind == ActionKind::Send) {
     return sent;
   }
-  Expr keep_result = skip();
+  Flow keep_result;
   if (action.target) {
-    keep_result = self_.scope->assign(*action.target, Term::of_value(self_.result), *action.target);
-    if (keep_result->op != Op::Assign) {
-      throw syntax::InputError{action.target->where, "a clock cannot take the result of a call"};
-    }
-    keep_result = model::if_then_else(self_.has_result, keep_result);
+    keep_result = for_target(*action.target, [&] {
+      const Term target = self_.scope->term(*action.target);
+      if (!target.value || !target.shape.empty()) {
+        throw InputError{action.target->where, "a clock, an array or a reference cannot take the result of a call"};
+      }
+      return self_.scope->assign(*action.target, Term::of_value(self_.result), *action.target);
+    });
   }
-  const Pause wait{.name = "call", .until = system_.is_released(self_), .where = action.where};
-  return in_turn({sent, suspension(fmt::format("call {}.{}", receiver.name, signal.name), wait),
-                  sequence({set(self_.callee, 0), keep_result, set(self_.result, 0), set(self_.has_result, 0)})});
+  return in_turn({sent, answered(), branch(self_.has_result, keep_result), set(self_.result, 0), set(self_.has_result, 0)});
 }
 
 Flow Code::lower_takes(const Action& action) {
-  const HeldSpan held = hold(self_.scope->span(*action.range), *action.range);
+  const Span span = self_.scope->span(*action.range);
+  if (self_.work) {
+    const Pause wait{.name = "takes", .until = may_end_work(*self_.work), .where = action.where};
+    return in_turn({check_span(span, *action.range), begin_work(system_, self_, span, action.where),
+                    suspension(fmt::format("takes({})", action.range->text), wait), end_work(*self_.work)});
+  }
+  const HeldSpan held = hold(span, *action.range);
   std::vector<Flow> flows{held.start, suspension(fmt::format("takes({})", action.range->text),
                                                  {.name = "takes", .span = held.span, .where = action.where})};
   for (const Expr& cell : held.cells) {
@@ -177,14 +306,15 @@ HeldSpan Code::hold(const Span& span, const Interval& interval) {
     keep(*held.span.upper);
   }
   if (!held.cells.empty()) {
-    const Expr& lower = held.span.lower;
-    const Expr is_wrong = any_of({less(lower, constant(0)), less(held.span.upper.value_or(lower), lower)});
-    const Expr fault = builder_.raise(
-        FaultKind::Range, fmt::format("the time '{}' is negative, or its bounds are reversed", interval.text),
-        interval.lower.where);
-    held.start = sequence({held.start, model::if_then_else(is_wrong, fault)});
+    held.start = sequence({held.start, check_span(held.span, interval)});
   }
   return held;
+}
+
+Expr Code::check_span(const Span& span, const Interval& interval) {
+  const Expr is_wrong = any_of({less(span.lower, constant(0)), less(span.upper.value_or(span.lower), span.lower)});
+  const std::string message = fmt::format("the time '{}' is negative, or its bounds are reversed", interval.text);
+  return model::if_then_else(is_wrong, builder_.raise(FaultKind::Range, message, interval.lower.where));
 }
 
 } // namespace uml_time::translation

@@ -39,10 +39,20 @@ private:
   using Bindings = std::deque<model::Lowering::Binding>;
 
   void bind(const Parameters& parameters, Bindings& bindings) const;
+  [[nodiscard]] Expr check_span(const Span& span, const Interval& interval);
   Flow block(const Actions& actions);
   Flow lower(const Action& action);
   Flow lower_any(const Action& action);
-  Flow lower_message(const Action& action);
+  // What `act` gives for the object that `who` stands for, or for each of `a[*]`. `if_gone` is for a reference to an
+  // object that is gone; without it that is a fault, as null is.
+  Flow for_objects(const syntax::Ast& who, const std::function<Flow(Instance&)>& act,
+                   const std::optional<Flow>& if_gone = std::nullopt);
+  // What `act` gives once the owner of `target` is known.
+  Flow for_target(const syntax::Ast& target, const std::function<Flow()>& act);
+  Flow assign(const syntax::Ast& target, const model::Term& source, const syntax::Ast& source_ast);
+  Flow lower_message(const Action& action, const Instance& receiver);
+  Flow lower_restart(const Action& action);
+  Flow lower_new(const Action& action);
   Flow lower_takes(const Action& action);
   Flow suspension(const std::string& text, const Pause& wait);
 

@@ -186,10 +186,32 @@ void Automaton::clear_when_dead(const Expr& temporary) {
   }
 }
 
-void Automaton::finish(const std::vector<Expr>& temporaries) {
+void Automaton::add_restart(const Restart& restart) {
+  const auto is_waiting = [&](PlaceId place) {
+    return graph_.places[place] && process().locations[*graph_.places[place]].kind != LocationKind::Transient;
+  };
+  for (Arc& arc : graph_.arcs) {
+    if (is_waiting(arc.from)) {
+      arc.guard = all_of({negation(restart.is_due), arc.guard});
+    }
+  }
+  const Expr reset = restart.reset();
+  for (const PlaceId place : graph_.places.ids()) {
+    if (is_waiting(place)) {
+      Expr& invariant = process().locations[*graph_.places[place]].invariant;
+      invariant = any_of({restart.is_due, invariant});
+      graph_.arcs.push_back({place, restart.entry, all_of({restart.is_due, restart.guard}), reset});
+    }
+  }
+}
+
+void Automaton::finish(const std::vector<Expr>& temporaries, const std::optional<Restart>& restart) {
   link_routines();
   for (const Expr& temporary : temporaries) {
     clear_when_dead(temporary);
+  }
+  if (restart) {
+    add_restart(*restart);
   }
   fuse(builder_, process().name, graph_);
   const auto location = [&](PlaceId place) {

@@ -27,8 +27,17 @@ public:
   // The flow, and the targets of its labels, must live until finish().
   void add(PlaceId from, const Flow& flow, PlaceId to);
 
+  // While `is_due` holds, the process can do nothing but go to `entry` from wherever it waits, once `guard` holds.
+  // `reset` is called when all the process's variables exist, and gives the statement that clears them.
+  struct Restart {
+    Expr is_due;
+    Expr guard;
+    PlaceId entry{};
+    std::function<Expr()> reset;
+  };
+
   // Writes the process. Each of `temporaries` is set to 0 where a step ends, unless it pauses and reads it later.
-  void finish(const std::vector<Expr>& temporaries);
+  void finish(const std::vector<Expr>& temporaries, const std::optional<Restart>& restart = std::nullopt);
 
 private:
   struct Routine {
@@ -42,6 +51,7 @@ private:
   void lay_out(const Flow::Node& node, PlaceId start, PlaceId next);
   void lay_out_pause(const Pause& pause, PlaceId start, PlaceId next);
   void link_routines();
+  void add_restart(const Restart& restart);
   void clear_when_dead(const Expr& temporary);
 
   Builder& builder_;

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "uml_time/translation/lifecycle.hpp"
+#include "uml_time/translation/scheduler.hpp"
+
 namespace uml_time::translation {
 
 void add_background_process(Builder& builder, std::string name, const std::vector<Option>& steps) {
@@ -14,7 +17,7 @@ void add_background_process(Builder& builder, std::string name, const std::vecto
   automaton.finish({});
 }
 
-Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{self}, kit_{system, self} {
+Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{self}, own_variables_{{system.builder().network().variables.next_id(), {}}}, kit_{system, self} {
   const std::vector<RegionId>& top = kit_.chart.machine().top;
   if (top.size() > 1 || !kit_.chart[top.front()].initial || kit_.chart.states(top.front()).empty()) {
     dispatchers_.emplace_back(kit_, std::nullopt);
@@ -24,7 +27,9 @@ Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{se
     }
   }
   is_eager_ = kit_.builder.shared_condition(
-      self.name + ".is_eager", all_of({self.free, by_top_state(&Dispatcher::is_eager, self.queue.has_message())}));
+      self.name + ".is_eager", any_of({all_of({self.free, by_top_state(&Dispatcher::is_eager, self.queue.has_message())}),
+      all_of({self.starting, self.has_thread})}));
+  own_variables_.back().second = kit_.builder.network().variables.next_id();
 }
 
 Expr Behaviour::by_top_state(const std::function<Expr(const Dispatcher&)>& condition, const Expr& usual) const {
@@ -46,12 +51,33 @@ Expr Behaviour::by_top_state(const std::function<Expr(const Dispatcher&)>& condi
 }
 
 Expr Behaviour::stops_time() const {
-  return any_of({is_eager_, all_of({self_.free, by_top_state(&Dispatcher::is_overdue, constant(0))})});
+  return any_of({is_eager_, all_of({self_.free, by_top_state(&Dispatcher::is_overdue, constant(0))}),
+      system_.is_preemptive(self_) ? is_resuming() : constant(0)});
+}
+
+// On a pre-emptive thread a caller has given the thread up, and must get it again.
+Expr Behaviour::is_resuming() const {
+  return all_of({system_.is_released(self_), system_.is_preemptive(self_) ? self_.has_thread : constant(1)});
+}
+
+Expr Behaviour::clear_bookkeeping() const {
+  std::vector<Expr> steps{set(self_.starting, 0)};
+  for (const Expr& argument : self_.arguments) {
+    steps.push_back(set(argument, 0));
+  }
+  for (const auto& [first, end] : own_variables_) {
+    for (model::VariableId id = first; id != end; id = base::advance(id, 1)) {
+      if (kit_.builder.network().variables[id].storage == model::Storage::State && !kit_.builder.lasting.contains(id)) {
+        steps.push_back(set(model::variable(id), 0));
+      }
+    }
+  }
+  return kit_.builder.shared_statement(self_.name + ".clear", sequence(steps));
 }
 
 Expr Behaviour::is_alive() const {
   std::vector<Expr> ways{all_of({self_.free, by_top_state(&Dispatcher::is_alive, constant(1))}),
-                         all_of({self_.busy, any_of({negation(self_.callee), system_.is_released(self_)})})};
+                         all_of({self_.busy, any_of({negation(self_.callee), system_.is_released(self_)})}), all_of({self_.starting, self_.has_thread})};
   for (const auto& [role, route] : self_.routes) {
     ways.push_back(route.in_flight.has_message());
   }
@@ -60,6 +86,9 @@ Expr Behaviour::is_alive() const {
 
 Expr Behaviour::build(const Surroundings& surroundings) {
   const Chart& chart = kit_.chart;
+  const model::VariableId first_variable = kit_.builder.network().variables.next_id();
+  const Expr has_turn = all_of({negation(surroundings.is_outranked), may_preempt(system_, self_)});
+  self_.may_resume = system_.is_preemptive(self_) ? all_of({self_.has_thread, has_turn}) : constant(1);
   Automaton automaton{kit_.builder, self_.name, self_.object->name.where};
   const PlaceId start =
       automaton.add_location({.name = "(start)", .kind = model::LocationKind::Transient, .initial = true});
@@ -76,21 +105,36 @@ Expr Behaviour::build(const Surroundings& surroundings) {
       kit_.endings.emplace(*top, ending);
     }
   }
-  automaton.add(start, one_of({{surroundings.may_start, kit_.firing.start()}}), rests_and_endings.front().second);
+  const Flow initial = kit_.firing.start();
+  const PlaceId first_ending = rests_and_endings.front().second;
+  if (self_.is_created()) {
+    automaton.add(start, one_of({{surroundings.may_start, kit_.timers.at_start()}}), automaton.add_location({.name = "(absent)"}));
+  } else {
+    automaton.add(start, one_of({{surroundings.may_start, in_turn({set(self_.starting, 0), kit_.timers.at_start(), initial})}}),
+                  first_ending);
+  }
+  std::optional<Automaton::Restart> restart;
+  if (!model::is_false(self_.starting)) {
+    restart = {self_.starting, all_of({self_.has_thread, has_turn}), automaton.add_transient_place(), [&] {
+                 own_variables_.emplace_back(first_variable, kit_.builder.network().variables.next_id());
+                 return clear_bookkeeping();
+               }};
+    const Expr told = kit_.builder.emit({.kind = model::NoteKind::Trigger, .actor = self_.actor(), .name = "start"});
+    automaton.add(restart->entry, in_turn({told, initial}), first_ending);
+  }
   // At rest it is not busy itself.
-  const Expr may_step = all_of({self_.may_be_kept ? self_.free : constant(1), system_.clock_flags().are_current(),
-                                negation(surroundings.is_outranked)});
+  const Expr may_step = all_of({self_.has_thread, self_.exists, system_.clock_flags().are_current(), has_turn});
   for (std::size_t i = 0; i < dispatchers_.size(); ++i) {
     const auto [rest, ending] = rests_and_endings[i];
     automaton.add(rest, one_of({{may_step, dispatchers_[i].step(surroundings.is_quiet)}}), ending);
   }
   Expr has_started = automaton.is_between_steps();
-  automaton.finish(self_.arguments);
+  automaton.finish(self_.arguments, restart);
   add_background(surroundings.is_quiet);
   describe_inputs(all_of({self_.free, may_step, surroundings.is_quiet}));
 
   std::vector<Expr>& urgencies = kit_.builder.network().urgencies;
-  for (const Expr& urgency : {is_eager_, all_of({kit_.timers.some_is_due(), self_.free}), system_.is_released(self_)}) {
+  for (const Expr& urgency : {is_eager_, all_of({kit_.timers.some_is_due(), self_.free}), is_resuming()}) {
     if (!model::is_false(urgency)) {
       urgencies.push_back(urgency);
     }
@@ -102,8 +146,8 @@ Expr Behaviour::end_of_step(const Dispatcher& dispatcher) {
   const std::optional<VertexId> top = dispatcher.top();
   const Expr finished =
       top ? constant(kit_.chart[*top].kind == VertexKind::Final ? 1 : 0) : self_.configuration->finished();
-  const Expr flush = model::is_false(finished) ? skip() : kit_.messenger.flush();
-  return sequence({kit_.messenger.end_call(), model::if_then_else(finished, flush)});
+  const Expr flush = model::is_false(finished) ? skip() : sequence({kit_.messenger.flush(), self_.is_created() ? destroy(system_, self_) : skip()});
+  return sequence({set(self_.dispatched, 0), kit_.messenger.end_call(), model::if_then_else(finished, flush)});
 }
 
 // An input that fires nothing is no step of the network. A query that names the input needs to know when it can come.
@@ -115,7 +159,7 @@ void Behaviour::describe_inputs(const Expr& may_dispatch) {
     const std::vector<Expr> arguments = any_arguments(kit_, signal);
     const Expr is_ignored = by_top_state([&](const Dispatcher& here) { return here.ignores(signal); }, constant(1));
     model::Term& fact = self_.input_facts["ignored " + self_.name + "." + (*self_.signals)[signal].name];
-    fact.value = all_of({may_dispatch, with_arguments(self_, is_ignored, arguments)});
+    fact.value = all_of({may_dispatch, self_.gap(signal).is_over, with_arguments(self_, is_ignored, arguments)});
     fact.prelude = kit_.messenger.tell(model::NoteKind::Input, signal, {});
     for (const Expr& argument : arguments) {
       fact.parts.push_back(model::Term::of_value(argument));
@@ -145,9 +189,10 @@ void Behaviour::add_background(const Expr& is_quiet) {
     steps.push_back(
         {.guard =
              all_of({negation(waits), any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
-                     negation(self_.configuration->finished()), is_quiet, system_.clock_flags().are_current()}),
+                     negation(self_.configuration->finished()), self_.exists, is_quiet, system_.clock_flags().are_current(),
+ self_.gap(signal).is_over}),
          .selects = arguments,
-         .binding = sequence({told, kit_.messenger.hold(signal, arguments)})});
+         .binding = sequence({told, kit_.messenger.hold(signal, arguments), self_.gap(signal).begin})});
   }
   add_background_process(kit_.builder, self_.name + ".background", steps);
   if (const Expr invariant = all_of(invariants); !model::is_true(invariant)) {

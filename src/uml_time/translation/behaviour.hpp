@@ -21,9 +21,10 @@ public:
 
   [[nodiscard]] const Instance& instance() const { return self_; }
 
-  // It is free, and has a completion event, a queued event that is not deferred, or a true `when`. Over data.
+  // It is free, and has a completion event, a queued event that is not deferred, or a true `when`; or it can
+  // start afresh. Over data.
   [[nodiscard]] const Expr& is_eager() const { return is_eager_; }
-  // It is free, and is eager or has a timer at or past its upper bound.
+  // It is eager, or is free and has a timer at or past its upper bound, or can go on after a call.
   [[nodiscard]] Expr stops_time() const;
   // Whether something can still happen that needs no other object to move first.
   [[nodiscard]] Expr is_alive() const;
@@ -40,11 +41,14 @@ public:
 private:
   [[nodiscard]] Expr by_top_state(const std::function<Expr(const Dispatcher&)>& condition, const Expr& usual) const;
   [[nodiscard]] Expr end_of_step(const Dispatcher& dispatcher);
+  [[nodiscard]] Expr is_resuming() const;
+  [[nodiscard]] Expr clear_bookkeeping() const;
   void add_background(const Expr& is_quiet);
   void describe_inputs(const Expr& may_dispatch);
 
   System& system_;
   Instance& self_;
+  std::vector<std::pair<model::VariableId, model::VariableId>> own_variables_; // From the first to past the last.
   Toolkit kit_;
   std::deque<Dispatcher> dispatchers_;
   Expr is_eager_;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <memory>
 #include <string>
 #include <vector>
@@ -78,6 +79,9 @@ public:
   [[nodiscard]] Expr raise(model::FaultKind kind, std::string message, syntax::Position where);
 
   [[nodiscard]] Risks risks(const Expr& expr);
+
+  std::set<model::VariableId> wrapping; // C's integers.
+  std::set<model::VariableId> lasting;  // Made for an object's behaviour, but not cleared when it starts afresh.
 
 private:
   model::Network& network_;

@@ -11,14 +11,6 @@
 namespace uml_time::translation {
 namespace {
 
-void for_each_action(const Actions& actions, const std::function<void(const Action&)>& visitor) {
-  for (const Action& action : actions) {
-    visitor(action);
-    for_each_action(action.then, visitor);
-    for_each_action(action.otherwise, visitor);
-  }
-}
-
 bool suspends(const Actions& actions) {
   bool found = false;
   for_each_action(actions, [&](const Action& action) {
@@ -28,16 +20,6 @@ bool suspends(const Actions& actions) {
 }
 
 } // namespace
-
-void for_each_action(const Machine& machine, const std::function<void(const Action&)>& visitor) {
-  for (const Vertex& vertex : machine.vertices) {
-    for_each_action(vertex.entry, visitor);
-    for_each_action(vertex.exit, visitor);
-  }
-  for (const Transition& transition : machine.transitions) {
-    for_each_action(transition.effect, visitor);
-  }
-}
 
 Parameters parameters_of(const Trigger& trigger) {
   Parameters parameters;

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "uml_time/design.hpp"
+#include "uml_time/editing.hpp"
 
 namespace uml_time::translation {
 
@@ -109,8 +109,5 @@ private:
 };
 
 [[nodiscard]] Parameters parameters_of(const Trigger& trigger);
-
-// Calls `visitor` on each action of the machine, those in the branches of an `if` too.
-void for_each_action(const Machine& machine, const std::function<void(const Action&)>& visitor);
 
 } // namespace uml_time::translation

@@ -35,6 +35,8 @@ Expr invalid(System& system) {
 // With one machine, its states and attributes need no prefix.
 std::shared_ptr<const Dictionary> query_names(System& system) {
   auto names = std::make_shared<Dictionary>(Dictionary{.outer = system.globals()});
+  auto referents = std::make_shared<Referents>();
+  names->referents = referents;
   names->plain = {{"overflow", Term::of_value(model::faulted(FaultKind::Overflow))},
                   {"range_error", Term::of_value(model::faulted(FaultKind::Range))},
                   {"invalid", Term::of_value(invalid(system))},
@@ -55,13 +57,17 @@ std::shared_ptr<const Dictionary> query_names(System& system) {
         names->ambiguous[instance.name + "." + name] = "it is a state and an attribute: rename one";
       }
     }
+    if (chart != nullptr) {
+      members.emplace("queue", Term::of_value(instance.queued()));
+      members.emplace("alive", Term::of_value(all_of({instance.exists, negation(instance.configuration->finished())})));
+    }
     for (const auto& [name, meaning] : members) {
-      if (is_alone && !system.globals()->plain.contains(name) &&
+      if (is_alone && !system.globals()->outer->plain.contains(name) &&
           !names->ambiguous.contains(instance.name + "." + name)) {
         names->plain.emplace(name, meaning);
       }
     }
-    names->groups.emplace(instance.name, std::make_shared<const Meanings>(std::move(members)));
+    referents->add({instance.name, system.class_of(instance).name.text, std::make_shared<const Meanings>(std::move(members))});
   }
   return names;
 }
@@ -96,7 +102,7 @@ Expr deadlock(System& system, const Expr& is_alive) {
       continue;
     }
     const Chart& chart = *instance.chart;
-    std::vector<Expr> may_rest{instance.configuration->finished()};
+    std::vector<Expr> may_rest{instance.configuration->finished(), negation(instance.exists)};
     for (const VertexId state : chart.states_within(chart.machine().top)) {
       if (chart[state].idle || (system.design().sketch && has_no_arrows(chart, state))) {
         may_rest.push_back(instance.configuration->active(state));

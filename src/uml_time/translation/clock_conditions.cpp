@@ -107,6 +107,7 @@ Expr ClockFlags::replace(const Expr& condition, bool is_negated, const syntax::P
   if (found == thresholds_.end()) {
     const std::string name = builder_.network().clocks[wanted.clock].name;
     wanted.flag = builder_.flag(fmt::format("{}_beyond{}", name, thresholds_.size()));
+    builder_.lasting.insert(wanted.flag->as<model::VariableId>());
     found = thresholds_.insert(found, wanted);
   }
   return is_lower ? found->flag : negation(found->flag);

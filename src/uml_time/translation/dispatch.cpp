@@ -12,26 +12,31 @@ using model::NoteKind;
 
 constexpr std::uint64_t max_input_values = 1U << 16U;
 
-// Whether evaluating a guard divides by zero.
-Expr divides_by_zero(const Expr& expr) {
+// Whether evaluating a guard divides by zero, or uses a wrong index or reference.
+Expr goes_wrong(const Expr& expr) {
   const std::vector<Expr>& parts = expr->operands;
   if (expr->op == Op::If) {
-    return any_of({divides_by_zero(parts[0]), all_of({parts[0], divides_by_zero(parts[1])}),
-                   all_of({negation(parts[0]), divides_by_zero(parts[2])})});
+    return any_of({goes_wrong(parts[0]), all_of({parts[0], goes_wrong(parts[1])}),
+                   all_of({negation(parts[0]), goes_wrong(parts[2])})});
   }
   Expr rest = expr->op == Op::Divide || expr->op == Op::Modulo ? equals(parts[1], 0) : constant(0);
+  if (expr->op == Op::Checked) {
+    rest = any_of({less(parts[0], constant(expr->value)), less(constant(expr->upper), parts[0])});
+  } else if (expr->op == Op::Raise) {
+    rest = constant(1);
+  }
   for (const Expr& part : parts | std::views::reverse) {
     if (!model::is_false(rest) && (expr->op == Op::And || expr->op == Op::Or)) {
       rest = all_of({expr->op == Op::And ? part : negation(part), rest});
     }
-    rest = any_of({divides_by_zero(part), rest});
+    rest = any_of({goes_wrong(part), rest});
   }
   return rest;
 }
 
 // A guard that faults makes something happen too.
 Expr leads_to_a_step(Builder& builder, const Expr& guard) {
-  return eventually(builder.risks(guard).any() ? any_of({divides_by_zero(guard), guard}) : guard);
+  return eventually(builder.risks(guard).any() ? any_of({goes_wrong(guard), guard}) : guard);
 }
 
 bool may_be_queued(const Instance& self, SignalId signal) {
@@ -220,7 +225,7 @@ Expr Dispatcher::can_fire(SignalId input) const {
     }
   }
   for (Expr& guard : guards) {
-    guard = leads_to_a_step(kit_.builder, guard);
+    guard = leads_to_a_step(kit_.builder, model::depends_on_clocks(guard) ? all_of({guard, self_.gap(input).is_over}) : guard);
   }
   return any_of(guards);
 }
@@ -398,7 +403,7 @@ Expr Dispatcher::drop_unhandled(const Expr& position) {
 
 // An argument that nothing reads takes one value.
 Option Dispatcher::input(SignalId signal) {
-  Option option{.flow = one_of(selections_.at(signal).options())};
+  Option option{.guard = self_.gap(signal).is_over, .flow = one_of(selections_.at(signal).options()), .binding = self_.gap(signal).begin};
   std::vector<Expr> values = any_arguments(kit_, signal);
   const model::Accesses used = Footprint{kit_.builder, values.empty() ? Flow{} : option.flow}.accesses;
   for (std::size_t i = 0; i < values.size(); ++i) {

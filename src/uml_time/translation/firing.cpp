@@ -35,7 +35,7 @@ Flow Firing::start() {
   for (const RegionId region : chart_.machine().top) {
     regions.push_back(enter(region));
   }
-  return in_turn({timers_.at_start(), interleaver_.any_order(regions)});
+  return interleaver_.any_order(regions);
 }
 
 Flow Firing::fire(TransitionId transition, const Parameters& parameters) {

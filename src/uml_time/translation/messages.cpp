@@ -27,7 +27,7 @@ model::Note Messenger::note(NoteKind kind, const Route& route, SignalId signal) 
                      .peer = receiver.actor(),
                      .argument_literals = known.literals()};
   if (route.has_latency()) {
-    result.link = static_cast<std::uint32_t>(route.link - system_.design().links.data());
+    result.link = route.number;
   }
   return result;
 }
@@ -54,25 +54,61 @@ Flow Messenger::send(const Route& route, const Action& action, const std::vector
   };
   const Expr sent =
       sequence({told(NoteKind::Sent), route.has_latency() ? launch() : deliver(receiver, message, action.where)});
-  return route.is_lossy() ? one_of({{.flow = sent}, {.flow = told(NoteKind::Lost)}}) : sent;
+  if (!route.is_lossy()) {
+    return sent;
+  }
+  Option loss{.flow = told(NoteKind::Lost)};
+  if (route.link->most_losses) {
+    loss.guard = less(route.losses, constant(route.most_losses));
+    loss.binding = model::assign(route.losses, plus(route.losses, 1));
+  }
+  return one_of({{.flow = sequence({sent, set(route.losses, 0)})}, loss});
+}
+
+Expr Messenger::make_room() {
+  const Fifo& queue = self_.queue;
+  const Expr position = builder_.scratch("position", {0, queue.slots() - 1});
+  std::vector<Expr> is_input;
+  std::map<std::int64_t, Expr> drops;
+  for (const SignalId signal : self_.signals->all().ids()) {
+    if (self_.waiting_inputs.contains(signal)) {
+      is_input.push_back(equals(queue.code(position), Fifo::code_of(signal)));
+    } else {
+      drops.emplace(Fifo::code_of(signal), tell(NoteKind::Dropped, signal, {}));
+    }
+  }
+  std::map<std::int64_t, Expr> releases;
+  for (const IncomingCall& call : self_.calls) {
+    releases.emplace(releases.size() + 1, set(system_[call.caller].callee, system_.released_code()));
+  }
+  const Expr body = sequence({set(position, 0), model::while_loop(any_of(is_input), model::assign(position, plus(position, 1))),
+                              look_up(queue.code(position), drops, skip()),
+                              look_up(queue.call(position), releases, skip()), queue.remove(position)});
+  return model::call(builder_.function(self_.name + ".make_room", {}, body), {});
 }
 
 Expr Messenger::deliver(Instance& receiver, const Message& message, const syntax::Position& where) {
-  Expr held = receiver.queue.length();
-  for (const auto& [input, waits] : receiver.waiting_inputs) {
-    held = model::binary(Op::Subtract, held, waits);
+  const auto dropped = [&] {
+    return sequence({Messenger{system_, receiver}.tell(NoteKind::Dropped, message.signal, message.arguments),
+                     message.call == 0 ? skip() : set(self_.callee, system_.released_code())});
+  };
+  const Expr is_full = equals(receiver.queued(), receiver.capacity);
+  Expr queued = receiver.queue.push(message);
+  switch (system_.class_of(receiver).when_full) {
+  case WhenFull::Overwrite:
+    queued = sequence({if_then_else(is_full, Messenger{system_, receiver}.make_room()), queued});
+    break;
+  case WhenFull::Drop:
+    queued = if_then_else(is_full, dropped(), queued);
+    break;
+  case WhenFull::Fault: {
+    const std::string full = fmt::format("the queue of {} is full (capacity {}) when {} arrives", receiver.name,
+                                         receiver.capacity, (*receiver.signals)[message.signal].name);
+    queued = if_then_else(is_full, builder_.raise(FaultKind::Overflow, full, where), queued);
   }
-  const std::string full = fmt::format("the queue of {} is full (capacity {}) when {} arrives", receiver.name,
-                                       receiver.capacity, (*receiver.signals)[message.signal].name);
-  Expr queued = if_then_else(equals(held, receiver.capacity), builder_.raise(FaultKind::Overflow, full, where),
-                             receiver.queue.push(message));
-  const Expr finished = receiver.configuration->finished();
-  if (model::is_false(finished)) {
-    return queued;
   }
-  const Expr dropped = Messenger{system_, receiver}.tell(NoteKind::Dropped, message.signal, message.arguments);
-  const Expr released = message.call == 0 ? skip() : set(self_.callee, system_.released_code());
-  return if_then_else(finished, sequence({dropped, released}), queued);
+  const Expr finished = any_of({receiver.configuration->finished(), negation(receiver.exists)});
+  return model::is_false(finished) ? queued : if_then_else(finished, dropped(), queued);
 }
 
 Option Messenger::arrival(const Route& route) {
@@ -102,6 +138,9 @@ Expr Messenger::take(SignalId signal, const Expr& position) {
   }
   if (std::ranges::find(self_.calls, signal, &IncomingCall::operation) != self_.calls.end()) {
     steps.push_back(model::assign(self_.call, self_.queue.call(position)));
+  }
+  if ((*self_.signals)[signal].carries_references()) {
+    steps.push_back(set(self_.dispatched, Fifo::code_of(signal)));
   }
   if (self_.waiting_inputs.contains(signal)) {
     steps.push_back(set(self_.waiting_inputs.at(signal), 0));

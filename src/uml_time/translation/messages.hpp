@@ -25,7 +25,7 @@ public:
   [[nodiscard]] Expr answer(const Expr& value, const syntax::Position& where);
   // Releases the caller that is being served, if there is one.
   [[nodiscard]] Expr end_call();
-  // Empties the queue of an object that has finished.
+  // Empties the queue, and releases the callers in it.
   [[nodiscard]] Expr flush();
 
   // The oldest message on a link with latency arrives.
@@ -35,6 +35,8 @@ public:
 
 private:
   [[nodiscard]] Expr deliver(Instance& receiver, const Message& message, const syntax::Position& where);
+  // Discards the oldest event that takes room in the queue.
+  [[nodiscard]] Expr make_room();
   [[nodiscard]] model::Note note(model::NoteKind kind, const Route& route, SignalId signal);
 
   System& system_;

@@ -1,12 +1,17 @@
 #include "uml_time/translation/names.hpp"
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "uml_time/notation.hpp"
+
 namespace uml_time::translation {
 namespace {
 
+using model::Term;
 using syntax::Ast;
 using syntax::InputError;
 
@@ -14,52 +19,146 @@ bool is_word(const Ast& ast) {
   return ast.kind == Ast::Kind::Name || ast.kind == Ast::Kind::String;
 }
 
-// A bare name is also compared with the members, since their group may have been left out.
-InputError unknown(const Dictionary& innermost, const Ast& word, bool is_group) {
+// A bare name is also compared with the members, since their owner may have been left out.
+InputError unknown(const Dictionary& innermost, const Ast& word, bool is_owner) {
   std::vector<std::string> known;
   for (const Dictionary* names = &innermost; names != nullptr; names = names->outer.get()) {
-    for (const auto& [group, members] : names->groups) {
-      if (!is_group && members->contains(word.text)) {
+    for (const auto& [owner, object] : names->objects) {
+      const Expr& first = *(object.parts.empty() ? object : object.parts.front()).value;
+      if (!is_owner && (*innermost.referents)[static_cast<ObjectId>(first->value - 1)].members->contains(word.text)) {
         return {word.where, fmt::format("unknown name '{}'", word.text),
-                fmt::format("did you mean '{}.{}'?", group, word.text)};
+                fmt::format("did you mean '{}{}.{}'?", owner, object.parts.empty() ? "" : "[i]", word.text)};
       }
     }
-    const std::vector<std::string> here = is_group ? keys(names->groups) : keys(names->plain);
-    known.insert(known.end(), here.begin(), here.end());
+    std::ranges::copy(keys(names->objects), std::back_inserter(known));
+    std::ranges::copy(is_owner ? keys(names->groups) : keys(names->plain), std::back_inserter(known));
   }
-  return model::unknown_name(word.where, is_group ? "object or role" : "name", word.text, known);
+  return model::unknown_name(word.where, is_owner ? "object or role" : "name", word.text, known);
 }
+
+void refuse_ambiguous(const Dictionary& names, const std::string& written, const Ast& ast) {
+  if (const auto clash = names.ambiguous.find(written); clash != names.ambiguous.end()) {
+    throw InputError{ast.where, fmt::format("'{}' has more than one meaning", written), clash->second};
+  }
+}
+
+const Term& member_of(const std::string& owner, const Meanings& members, const Ast& ast) {
+  if (!members.contains(ast.text)) {
+    throw InputError{ast.where, fmt::format("'{}' has nothing named '{}'", owner, ast.text),
+                     syntax::nearest_name_hint(ast.text, keys(members))};
+  }
+  return members.at(ast.text);
+}
+
+// The term that `key` picks, for reading. Requires some case, and that all have one type.
+Term picked(const Expr& key, const std::map<std::int64_t, const Term*>& cases, const Expr& otherwise, const Ast& ast) {
+  const Term& first = *cases.begin()->second;
+  Term result{.shape = first.shape};
+  for (std::size_t i = 0; i < first.parts.size(); ++i) {
+    std::map<std::int64_t, const Term*> parts;
+    for (const auto& [value, term] : cases) {
+      parts.emplace(value, &term->parts[i]);
+    }
+    result.parts.push_back(picked(key, parts, otherwise, ast));
+  }
+  if (first.parts.empty()) {
+    if (!first.value) {
+      throw InputError{ast.where, fmt::format("'{}' is a clock of an object that varies", ast.spelling()),
+                       "use a constant index, or forall"};
+    }
+    std::map<std::int64_t, Expr> values;
+    for (const auto& [value, term] : cases) {
+      values.emplace(value, *term->value);
+    }
+    result.value = look_up(key, values, otherwise);
+  }
+  return result;
+}
+
+// Gives each constant its value after those that it mentions.
+class ConstantReader {
+public:
+  ConstantReader(const Design& design, Builder& builder, const std::shared_ptr<Dictionary>& names)
+      : names_{*names}, scope_{builder, names} {
+    for (const Constant& constant : design.constants) {
+      if (names_.plain.contains(constant.name.text)) {
+        throw InputError{constant.name.where, fmt::format("the name '{}' is taken", constant.name.text)};
+      }
+      unread_.emplace(constant.name.text, &constant);
+    }
+  }
+
+  void run() {
+    while (!unread_.empty()) {
+      read(*unread_.begin()->second);
+    }
+  }
+
+private:
+  void read(const Constant& constant) {
+    if (!open_.insert(&constant).second || std::ssize(open_) > syntax::max_nesting) {
+      throw InputError{constant.name.where,
+                       fmt::format("the constant '{}' depends on itself, or on a chain of over {} others",
+                                   constant.name.text, syntax::max_nesting)};
+    }
+    std::vector<const Ast*> waiting{&constant.value};
+    while (!waiting.empty()) {
+      const Ast& ast = *waiting.back();
+      waiting.pop_back();
+      if (const auto found = unread_.find(ast.text); found != unread_.end()) {
+        read(*found->second);
+      }
+      for (const Ast& operand : ast.operands) {
+        waiting.push_back(&operand);
+      }
+    }
+    const Term value = scope_.term(constant.value);
+    if (!model::is_constant(value.value ? *value.value : value.time->offset.amount)) {
+      throw InputError{constant.value.where, fmt::format("the value of '{}' cannot be computed", constant.name.text)};
+    }
+    std::shared_ptr<Meanings>& group = groups_[constant.owner];
+    if (!group) {
+      names_.groups[constant.owner] = group = std::make_shared<Meanings>();
+    }
+    names_.plain[constant.name.text] = (*group)[constant.name.text] = value;
+    open_.erase(&constant);
+    unread_.erase(constant.name.text);
+  }
+
+  Dictionary& names_;
+  Scope scope_;
+  std::map<std::string, const Constant*> unread_;
+  std::set<const Constant*> open_;
+  std::map<std::string, std::shared_ptr<Meanings>> groups_;
+};
 
 } // namespace
 
-model::Term Dictionary::find(const Ast& ast) const {
-  const bool is_member = ast.kind == Ast::Kind::Member;
-  const Ast& word = is_member ? ast.operands[0] : ast;
-  if (!is_word(word)) {
-    throw InputError{ast.where, fmt::format("'{}' is not the name of an attribute or a state", ast.spelling()),
-                     "write name or owner.name"};
-  }
-  const std::string written = is_member ? word.text + "." + ast.text : word.text;
-  for (const Dictionary* names = this; names != nullptr; names = names->outer.get()) {
-    if (const auto clash = names->ambiguous.find(written); clash != names->ambiguous.end()) {
-      throw InputError{ast.where, fmt::format("'{}' has more than one meaning", written), clash->second};
-    }
-    if (!is_member && names->plain.contains(word.text)) {
-      return names->plain.at(word.text);
-    }
-    if (is_member && names->groups.contains(word.text)) {
-      const Meanings& members = *names->groups.at(word.text);
-      if (!members.contains(ast.text)) {
-        throw InputError{ast.where, fmt::format("'{}' has nothing named '{}'", word.text, ast.text),
-                         syntax::nearest_name_hint(ast.text, keys(members))};
-      }
-      return members.at(ast.text);
-    }
-  }
-  throw unknown(*this, word, is_member);
+Term array_of(std::vector<Term> elements) {
+  const bool writable = elements.front().writable;
+  std::string shape = fmt::format("an array of {} {}", elements.size(),
+                                  elements.front().shape.empty() ? "values" : elements.front().shape);
+  return {.writable = writable, .parts = std::move(elements), .shape = std::move(shape)};
 }
 
-std::shared_ptr<const Dictionary> global_names(const Design& design) {
+bool is_every_element(const Ast& ast) {
+  return ast.kind == Ast::Kind::Index && ast.operands[1].kind == Ast::Kind::Star;
+}
+
+Expr wrapped(const Expr& value, model::Domain range) {
+  return plus(model::binary(Op::BitAnd, plus(value, -range.lower), constant(range.upper - range.lower)), range.lower);
+}
+
+void require_referent(const std::string& referent, const Term& source, const Ast& source_ast) {
+  if (source.parts.empty() && source.shape != referent && (source.shape != "null" || referent.empty())) {
+    throw InputError{source_ast.where,
+                     referent.empty()
+                         ? fmt::format("'{}' is a reference, but a value is needed here", source_ast.spelling())
+                         : fmt::format("'{}' is not a reference to a {}", source_ast.spelling(), referent)};
+  }
+}
+
+std::shared_ptr<Dictionary> global_names(const Design& design, Builder& builder) {
   auto names = std::make_shared<Dictionary>();
   for (const Enumeration& enumeration : design.enumerations) {
     Meanings literals;
@@ -73,11 +172,157 @@ std::shared_ptr<const Dictionary> global_names(const Design& design) {
     }
     names->groups.emplace(enumeration.name.text, std::make_shared<const Meanings>(std::move(literals)));
   }
+  ConstantReader{design, builder, names}.run();
+  names->plain.emplace("null", Term{.value = constant(0), .shape = "null"});
   return names;
 }
 
 Scope::Scope(Builder& builder, std::shared_ptr<const Dictionary> names)
-    : Vocabulary{builder.network(), builder.units()}, names_{std::move(names)} {}
+    : Vocabulary{builder.network(), builder.units()}, builder_{builder}, names_{std::move(names)} {}
+
+const Term& Scope::named(const Ast& word, bool is_owner) const {
+  for (const Dictionary* names = names_.get(); names != nullptr; names = names->outer.get()) {
+    if (is_owner && names->objects.contains(word.text)) {
+      return names->objects.at(word.text);
+    }
+  }
+  if (const Term* meaning = bound(word.text); meaning != nullptr && is_owner) {
+    return *meaning;
+  }
+  for (const auto table : {&Dictionary::plain, &Dictionary::objects}) {
+    for (const Dictionary* names = names_.get(); names != nullptr; names = names->outer.get()) {
+      refuse_ambiguous(*names, word.text, word);
+      if (const auto found = (names->*table).find(word.text); found != (names->*table).end()) {
+        return found->second;
+      }
+    }
+  }
+  throw unknown(*names_, word, is_owner);
+}
+
+Term Scope::resolve(const Ast& ast) {
+  if (is_word(ast)) {
+    return named(ast, false);
+  }
+  if (ast.kind == Ast::Kind::Member) {
+    return member(ast);
+  }
+  if (ast.kind == Ast::Kind::Index) {
+    const Ast& array = ast.operands[0];
+    return is_word(array) && bound(array.text) == nullptr ? element(named(array, false), ast) : element(term(array), ast);
+  }
+  const std::optional<Type> cast =
+      ast.kind == Ast::Kind::Call && ast.operands.size() == 2 ? c_integer({ast.operands[0].text}) : std::nullopt;
+  if (!cast) {
+    throw InputError{ast.where, fmt::format("'{}' is not the name of an attribute or a state", ast.spelling()),
+                     "write name or owner.name"};
+  }
+  return Term::of_value(wrapped(value(ast.operands[1]), {constant_value(*cast->lowest), constant_value(*cast->highest)}));
+}
+
+Term Scope::element(const Term& array, const Ast& ast) {
+  const Ast& index = ast.operands[1];
+  const std::string_view name = ast.operands[0].spelling();
+  const std::int64_t length = std::ssize(array.parts);
+  if (length == 0) {
+    throw InputError{ast.where, fmt::format("'{}' is not an array", name)};
+  }
+  if (is_every_element(ast)) {
+    throw InputError{index.where, "[*] can only stand in a receiver, or in what is assigned",
+                     fmt::format("write forall (i : {0}) ... {0}[i]", name)};
+  }
+  const Expr offset = checked_index(index, {0, length - 1}, name);
+  if (model::is_constant(offset)) {
+    return array.parts[static_cast<std::size_t>(offset->value)];
+  }
+  if (index.kind == Ast::Kind::Integer) {
+    throw InputError{index.where, fmt::format("'{}' has the indices 0..{}", name, length - 1)};
+  }
+  Term result = array.parts.front();
+  if (const Expr first = *result.value; first->op == Op::Variable && first->operands.empty()) {
+    result.value = model::variable(first->as<model::VariableId>(), static_cast<std::uint32_t>(length), offset);
+    return result;
+  }
+  std::map<std::int64_t, const Term*> cases;
+  for (const Term& part : array.parts) {
+    cases.emplace(cases.size(), &part);
+  }
+  return picked(offset, cases, constant(0), ast);
+}
+
+Term Scope::object(const Ast& ast) {
+  if (&ast == pinned.first) {
+    return {.value = constant(reference_to(pinned.second)), .shape = (*names_->referents)[pinned.second].type};
+  }
+  const bool is_element = ast.kind == Ast::Kind::Index && is_word(ast.operands[0]);
+  Term result = is_word(ast) ? named(ast, true) : is_element ? element(named(ast.operands[0], true), ast) : term(ast);
+  if (!result.parts.empty()) {
+    throw InputError{ast.where, fmt::format("'{}' is an array", ast.spelling()),
+                     fmt::format("pick an element, as in {}[0]", ast.spelling())};
+  }
+  if (result.shape.empty()) {
+    throw InputError{ast.where, fmt::format("'{}' is not an object", ast.spelling())};
+  }
+  return result;
+}
+
+Term Scope::member(const Ast& ast) {
+  const Ast& owner = ast.operands[0];
+  bool is_object = !is_word(owner);
+  for (const Dictionary* names = names_.get(); names != nullptr; names = names->outer.get()) {
+    is_object = is_object || names->objects.contains(owner.text);
+    // The objects that `new` creates go by the name of their class, and so do its constants.
+    const auto group = is_word(owner) ? names->groups.find(owner.text) : names->groups.end();
+    if (group != names->groups.end() && (!is_object || !named(owner, true).parts.empty())) {
+      return member_of(owner.text, *group->second, ast);
+    }
+  }
+  const Term reference = object(owner);
+  const Expr& key = *reference.value;
+  const Referents& referents = *names_->referents;
+  const auto meaning = [&](ObjectId id) -> const Term& {
+    refuse_ambiguous(*names_, referents[id].name + "." + ast.text, ast);
+    return member_of(referents[id].name, *referents[id].members, ast);
+  };
+  if (model::is_constant(key) && key->value > 0) {
+    return meaning(static_cast<ObjectId>(key->value - 1));
+  }
+  std::map<std::int64_t, const Term*> cases;
+  for (const ObjectId id : referents.ids()) {
+    if (referents[id].type == reference.shape) {
+      cases.emplace(reference_to(id), &meaning(id));
+    }
+  }
+  const std::string message = fmt::format("'{}' refers to no object", owner.spelling());
+  if (cases.empty()) {
+    throw InputError{owner.where, message};
+  }
+  return picked(key, cases, builder_.raise(model::FaultKind::Range, message, owner.where), ast);
+}
+
+model::Domain Scope::domain(const Ast& ast) {
+  if (ast.kind != Ast::Kind::Range && !ast.is_name("bool")) {
+    if (const Term array = term(ast); !array.parts.empty()) {
+      return {0, std::ssize(array.parts) - 1};
+    }
+  }
+  return Vocabulary::domain(ast);
+}
+
+Expr Scope::store(const Expr& place, const Expr& value, const syntax::Position& where) {
+  const auto slot = place->as<model::VariableId>();
+  const model::Variable& variable = network().variables[slot];
+  return model::assign(place, builder_.wrapping.contains(slot) ? wrapped(value, {variable.min, variable.max}) : value,
+                       where);
+}
+
+std::int64_t Scope::count(const Ast& ast, std::int64_t most, std::string_view what) {
+  const std::int64_t number = constant_value(ast);
+  if (number < 1 || number > most) {
+    throw InputError{ast.where, fmt::format("{} is 1 to {}, not {}", what, most, number)};
+  }
+  return number;
+}
 
 Values Scope::values(const Design& design, const Type& type, const Name& name) {
   switch (type.kind) {
@@ -97,7 +342,16 @@ Values Scope::values(const Design& design, const Type& type, const Name& name) {
       throw InputError{type.lowest->where, fmt::format("the range of '{}' is empty", name.text),
                        "write the lowest value first"};
     }
-    return {range};
+    return {.range = range, .wraps = type.wraps};
+  }
+  case TypeKind::Reference: {
+    Values result{.literals = {"null"}, .referent = type.referent.text};
+    for (const Referent& referent : *names_->referents) {
+      result.literals.push_back(referent.name);
+    }
+    result.literals.emplace_back("gone");
+    result.range.upper = std::ssize(result.literals) - 1;
+    return result;
   }
   default:
     throw InputError{name.where, fmt::format("'{}' cannot be a clock", name.text), "only an attribute can"};
@@ -127,7 +381,23 @@ Span Scope::span(const Interval& interval) {
 }
 
 Expr Scope::assign(const Ast& target, const model::Term& source, const Ast& source_ast) {
-  return assignment(term(target), source, target, source_ast);
+  if (!is_every_element(target)) {
+    const Term place = term(target);
+    require_referent(place.parts.empty() ? place.shape : source.shape, source, source_ast);
+    return assignment(place, source, target, source_ast);
+  }
+  const Term array = term(target.operands[0]);
+  if (array.parts.empty()) {
+    throw InputError{target.where, fmt::format("'{}' is not an array", target.operands[0].spelling())};
+  }
+  require_referent(array.parts.front().shape, source, source_ast);
+  // The value is read once, since it may depend on the array.
+  std::vector<Expr> steps;
+  steps.reserve(array.parts.size());
+  for (const Term& part : array.parts) {
+    steps.push_back(assignment(part, steps.empty() ? source : array.parts.front(), target, source_ast));
+  }
+  return sequence(steps);
 }
 
 } // namespace uml_time::translation

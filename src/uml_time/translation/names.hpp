@@ -25,25 +25,51 @@ template <class Map>
   return found;
 }
 
-// Names of the forms `x` and `group.x`, where a group is a role, an object or an enumeration.
-struct Dictionary {
-  Meanings plain;
-  std::map<std::string, std::shared_ptr<const Meanings>> groups;
-  std::map<std::string, std::string> ambiguous; // As written, and how to say it instead.
-  std::shared_ptr<const Dictionary> outer;      // What this one does not know.
-
-  // Throws InputError, with the nearest known name.
-  [[nodiscard]] model::Term find(const syntax::Ast& ast) const;
+// An object as expressions see it.
+struct Referent {
+  std::string name;
+  std::string type;
+  std::shared_ptr<const Meanings> members;
 };
 
-// The enumerations and their literals.
-[[nodiscard]] std::shared_ptr<const Dictionary> global_names(const Design& design);
+using Referents = base::IdVector<ObjectId, Referent>;
+
+// A reference is 0 for null, then counts the objects, and last stands for one that has finished and is gone.
+// The shape of its term is the name of its class.
+[[nodiscard]] inline std::int64_t reference_to(ObjectId object) {
+  return static_cast<std::int64_t>(object) + 1;
+}
+
+[[nodiscard]] model::Term array_of(std::vector<model::Term> elements);
+
+// Whether it is `a[*]`.
+[[nodiscard]] bool is_every_element(const syntax::Ast& ast);
+
+struct Dictionary {
+  Meanings plain;
+  Meanings objects; // Roles or objects. They hide plain names before a dot, and are hidden by them elsewhere.
+  std::map<std::string, std::shared_ptr<const Meanings>> groups; // Enumerations, and classes with constants.
+  std::map<std::string, std::string> ambiguous; // As written, and how to say it instead.
+  std::shared_ptr<const Referents> referents;
+  std::shared_ptr<const Dictionary> outer;      // What this one does not know.
+};
+
+// The enumerations, their literals, and the constants. Throws InputError.
+[[nodiscard]] std::shared_ptr<Dictionary> global_names(const Design& design, Builder& builder);
 
 // The values of a type other than `clock`.
 struct Values {
   model::Domain range;
   std::vector<std::string> literals;
+  bool wraps = false;
+  std::string referent; // The class of a reference.
 };
+
+// As C converts a value to an integer type with this range.
+[[nodiscard]] Expr wrapped(const Expr& value, model::Domain range);
+
+// Throws InputError unless `source` is a reference to this class, or neither is a reference.
+void require_referent(const std::string& referent, const model::Term& source, const syntax::Ast& source_ast);
 
 // Lowers the expressions of an object, or of queries.
 class Scope final : public query::Vocabulary {
@@ -56,9 +82,24 @@ public:
   // `target` must be an attribute; `source_ast` stands for the source in messages.
   [[nodiscard]] Expr assign(const syntax::Ast& target, const model::Term& source, const syntax::Ast& source_ast);
 
-private:
-  [[nodiscard]] model::Term resolve(const syntax::Ast& ast) override { return names_->find(ast); }
+  // A constant from 1 to `most`. Throws InputError, which says that `what` is 1 to `most`.
+  [[nodiscard]] std::int64_t count(const syntax::Ast& ast, std::int64_t most, std::string_view what);
+  // The reference that stands before a dot.
+  [[nodiscard]] model::Term object(const syntax::Ast& ast);
+  // Also the indices of an array.
+  [[nodiscard]] model::Domain domain(const syntax::Ast& ast) override;
 
+  // This very node stands for this object: only the attribute of a known object can be assigned.
+  std::pair<const syntax::Ast*, ObjectId> pinned{};
+
+private:
+  [[nodiscard]] model::Term resolve(const syntax::Ast& ast) override;
+  [[nodiscard]] Expr store(const Expr& place, const Expr& value, const syntax::Position& where) override;
+  [[nodiscard]] const model::Term& named(const syntax::Ast& word, bool is_owner) const;
+  [[nodiscard]] model::Term element(const model::Term& array, const syntax::Ast& ast);
+  [[nodiscard]] model::Term member(const syntax::Ast& ast);
+
+  Builder& builder_;
   std::shared_ptr<const Dictionary> names_;
 };
 

@@ -75,8 +75,13 @@ public:
   void write(const Instance& instance) {
     add_awaited_signals(instance);
     add_awaited_calls(instance);
+    for (const ObjectId id : instance.mutexes) {
+      const Instance& mutex = system_[id];
+      add(equals(instance.callee, System::callee_code(id)), fmt::format("{} waits for the mutex {}", instance.name, mutex.name));
+      add(equals(mutex.owner, reference_to(instance.id)), fmt::format("{} owns the mutex {}", instance.name, mutex.name));
+    }
     for (const Instance& other : system_.instances()) {
-      if (System::share_thread(instance, other)) {
+      if (System::share_thread(instance, other) && !system_.is_preemptive(instance)) {
         add(all_of({negation(instance.busy), other.busy, negation(instance.free)}),
             fmt::format("{} waits for the thread {}, which {} holds", instance.name,
                         system_.design().threads[*instance.object->thread].name.text, other.name));

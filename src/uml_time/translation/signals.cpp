@@ -25,6 +25,10 @@ std::vector<std::vector<std::string>> KnownSignal::literals() const {
   return result;
 }
 
+bool KnownSignal::carries_references() const {
+  return std::ranges::any_of(parameters, [](const Values& parameter) { return !parameter.referent.empty(); });
+}
+
 Signals::Signals(const Design& design, const Class& type, Scope& scope) {
   if (!type.machine) {
     return;
@@ -53,6 +57,7 @@ Signals::Signals(const Design& design, const Class& type, Scope& scope) {
   }
   for (const Signal& declared : type.signals) {
     if (const auto found = ids_.find(declared.name.text); found != ids_.end()) {
+      signals_[found->second].gap = declared.gap ? &*declared.gap : nullptr;
       for (const Parameter& parameter : declared.parameters) {
         signals_[found->second].parameters.push_back(scope.values(design, parameter.type, parameter.name));
         signals_[found->second].parameter_names.push_back(parameter.name.text);

@@ -18,11 +18,13 @@ struct KnownSignal {
   std::vector<std::string> parameter_names; // As declared.
   syntax::Position where;                   // Of its first mention.
   std::vector<VertexId> ignored_in;
+  const syntax::Ast* gap = nullptr;
   bool triggers = false;
   bool is_deferred = false; // By some state.
   bool is_sent = false;     // Or called, by any action, to any object of the class.
 
   [[nodiscard]] bool is_input() const { return triggers && !is_sent; }
+  [[nodiscard]] bool carries_references() const;
   [[nodiscard]] std::vector<std::vector<std::string>> literals() const;
 };
 

@@ -5,14 +5,20 @@
 
 #include <fmt/core.h>
 
+#include "uml_time/translation/mutex.hpp"
+#include "uml_time/translation/scheduler.hpp"
+
 namespace uml_time::translation {
 namespace {
 
+using model::Term;
 using syntax::Ast;
 using syntax::InputError;
 
 constexpr std::int64_t default_capacity = 4;
 constexpr std::int64_t max_capacity = 4096;
+constexpr std::int64_t max_length = 1024;
+constexpr std::int64_t max_losses = 1'000'000;
 
 std::int64_t capacity_of(const Class& type, Scope& scope) {
   if (!type.queue_capacity) {
@@ -25,108 +31,84 @@ std::int64_t capacity_of(const Class& type, Scope& scope) {
   return capacity;
 }
 
+std::vector<std::int64_t> initial_values(const Attribute& attribute, const Ast* initial, const Values& values,
+                                         const std::string& name, Scope& scope) {
+  const auto [lowest, highest] = values.range;
+  const std::int64_t length =
+      attribute.type.length ? scope.count(*attribute.type.length, max_length, "the length of an array") : 1;
+  if (initial != nullptr && is_list(*initial) && (!attribute.type.length || std::ssize(initial->operands) != length)) {
+    throw InputError{initial->where, attribute.type.length ? fmt::format("'{}' has {} elements, not {}", name, length,
+                                                                         initial->operands.size())
+                                                           : fmt::format("'{}' is not an array", name)};
+  }
+  std::vector<std::int64_t> result(static_cast<std::size_t>(length), values.wraps ? 0 : lowest);
+  for (std::size_t i = 0; initial != nullptr && i < result.size(); ++i) {
+    const Ast& given = is_list(*initial) ? initial->operands[i] : *initial;
+    require_referent(values.referent, scope.term(given), given);
+    result[i] = scope.constant_value(given);
+    result[i] = values.wraps ? wrapped(constant(result[i]), values.range)->value : result[i];
+    if (result[i] < lowest || result[i] > highest) {
+      throw InputError{given.where,
+                       fmt::format("'{}' starts at {}, outside its range {}..{}", name, result[i], lowest, highest)};
+    }
+  }
+  return result;
+}
+
 } // namespace
 
-const Route& Instance::route(const Ast& role) const {
-  const auto found = role.kind == Ast::Kind::Name ? routes.find(role.text) : routes.end();
-  if (found == routes.end()) {
-    const std::string nearest = syntax::nearest_name_hint(role.spelling(), keys(routes));
-    throw InputError{role.where, fmt::format("'{}' has no link named '{}'", name, role.spelling()),
-                     nearest.empty() ? fmt::format("draw one, as in {} --> {}", name, role.spelling()) : nearest};
+Expr Instance::queued() const {
+  Expr held = queue.length();
+  for (const auto& [input, waits] : waiting_inputs) {
+    held = model::binary(Op::Subtract, held, waits);
   }
-  return found->second;
+  return held;
 }
 
 System::System(const Design& design, Builder& builder)
-    : design_{design}, builder_{builder}, clock_flags_{builder}, globals_{global_names(design)} {
-  Scope scope{builder, globals_};
-  for (const ObjectId id : design.objects.ids()) {
-    add_instance(id, scope);
-  }
-  for (const Link& link : design.links) {
-    (*this)[link.source].routes[link.role.text] = {.target = link.target, .link = &link};
-  }
+    : design_{design}, builder_{builder}, clock_flags_{builder}, globals_{global_names(design, builder)} {
+  populate();
   for (Instance& instance : instances_) {
     if (instance.chart != nullptr) {
       for_each_action(instance.chart->machine(), [&](const Action& action) { survey(instance, action); });
     }
   }
+  Scope scope{builder, everything_};
   for (Instance& instance : instances_) {
+    std::optional<Scope::Binding> index;
+    if (instance.attributes->contains("index")) {
+      index.emplace(scope, "index", instance.attributes->at("index"));
+    }
     declare_attributes(instance, scope);
     if (instance.chart != nullptr) {
       declare_machine(instance, scope);
     }
   }
   declare_callees();
+  declare_mutexes(*this);
   for (Instance& instance : instances_) {
     declare_scope(instance);
     declare_links(instance);
-    std::vector<Expr> free{negation(instance.busy)};
+  }
+  declare_preemption(*this);
+  for (Instance& instance : instances_) {
+    std::vector<Expr> ways{instance.has_thread};
     for (const Instance& other : instances_) {
-      if (share_thread(instance, other) && !model::is_false(other.busy)) {
-        free.push_back(any_of({negation(other.busy), lends(other, instance)}));
+      if (share_thread(instance, other) && !is_preemptive(instance) && !model::is_false(other.busy)) {
+        ways.push_back(any_of({negation(other.busy), lends(other, instance)}));
       }
     }
-    instance.free = builder.shared_condition(instance.name + ".free", all_of(free));
+    instance.has_thread = builder.shared_condition(instance.name + ".has_thread", all_of(ways));
+    instance.free = all_of({negation(instance.busy), instance.exists, negation(instance.starting), instance.has_thread});
   }
+}
+
+bool System::is_preemptive(const Instance& instance) const {
+  return instance.object->thread && design_.threads[*instance.object->thread].is_preemptive;
 }
 
 bool System::share_thread(const Instance& a, const Instance& b) {
   return a.id != b.id && a.object->thread && a.object->thread == b.object->thread;
-}
-
-void System::add_instance(ObjectId id, Scope& scope) {
-  const Object& object = design_.objects[id];
-  const Class& type = design_.classes[object.type];
-  Instance& instance = instances_.emplace_back();
-  instance.id = id;
-  instance.name = object.name.text;
-  instance.object = &object;
-  instance.signals = &signals_.try_emplace(object.type, design_, type, scope).first->second;
-  instance.priority = object.priority ? scope.constant_value(*object.priority) : 0;
-  instance.routes["self"] = {.target = id};
-  if (type.machine) {
-    instance.chart = &charts_.try_emplace(object.type, *type.machine).first->second;
-    if (model::is_false(progress_) && std::ranges::any_of(type.machine->vertices, &Vertex::progress)) {
-      progress_ = builder_.flag("progress");
-    }
-  }
-}
-
-void System::survey(Instance& instance, const Action& action) {
-  if (action.target) {
-    const Ast& target = *action.target;
-    const bool is_member = target.kind == Ast::Kind::Member;
-    (is_member ? (*this)[instance.route(target.operands[0]).target] : instance).assigned.insert(target.text);
-  }
-  if (action.kind != ActionKind::Send && action.kind != ActionKind::Call) {
-    return;
-  }
-  Instance& receiver = (*this)[instance.route(*action.receiver).target];
-  if (receiver.chart == nullptr) {
-    throw InputError{
-        action.signal.where,
-        fmt::format("'{}' has no state machine, so it cannot take '{}'", receiver.name, action.signal.text),
-        fmt::format("draw one in a block @startuml {}", design_.classes[receiver.object->type].name.text)};
-  }
-  const SignalId signal = receiver.signals->receive(action, receiver.name);
-  Route& route = instance.routes.at(action.receiver->text);
-  route.signals.insert(signal);
-  receiver.receives = true;
-  if (action.kind == ActionKind::Send) {
-    return;
-  }
-  if (route.has_latency() || route.is_lossy()) {
-    throw InputError{action.where,
-                     fmt::format("a call cannot go over the link '{}', which {}", route.link->role.text,
-                                 route.has_latency() ? "has a latency" : "is lossy"),
-                     "send a signal, and wait for another as the answer"};
-  }
-  instance.callees.insert(receiver.id);
-  instance.takes_results = instance.takes_results || action.target.has_value();
-  if (const IncomingCall call{instance.id, signal}; std::ranges::find(receiver.calls, call) == receiver.calls.end()) {
-    receiver.calls.push_back(call);
-  }
 }
 
 void System::declare_attributes(Instance& instance, Scope& scope) {
@@ -136,42 +118,55 @@ void System::declare_attributes(Instance& instance, Scope& scope) {
     const Attribute& attribute = attributes[i];
     const std::string name = instance.name + "." + attribute.name.text;
     const auto slot = std::ranges::find(slots, i, &Slot::attribute);
-    const std::optional<Ast> initial = slot != slots.end() ? std::optional{slot->value} : attribute.initial;
+    const Ast* initial = slot != slots.end() ? &slot->value : attribute.initial ? &*attribute.initial : nullptr;
+    Expr& initialiser = instance.initialisers[attribute.name.text];
     model::Term& meaning = (*instance.attributes)[attribute.name.text];
     if (attribute.type.kind == TypeKind::Clock) {
-      if (initial && scope.constant_duration(*initial) != 0) {
+      if (initial != nullptr && scope.constant_duration(*initial) != 0) {
         throw InputError{initial->where, "a clock starts at 0", "assign it in the initial transition"};
       }
-      meaning = model::Term::of_clock(
-          model::clock(builder_.network().clocks.add({.name = name, .where = attribute.name.where})));
+      const model::ClockId clock = builder_.network().clocks.add({.name = name, .where = attribute.name.where});
+      meaning = Term::of_clock(model::clock(clock));
+      initialiser = model::reset_clock(clock);
       continue;
     }
-    Values values = scope.values(design_, attribute.type, attribute.name);
-    const auto [lowest, highest] = values.range;
-    const std::int64_t value = initial ? scope.constant_value(*initial) : lowest;
-    if (value < lowest || value > highest) {
-      throw InputError{initial->where,
-                       fmt::format("'{}' starts at {}, outside its range {}..{}", name, value, lowest, highest)};
+    const Values values = scope.values(design_, attribute.type, attribute.name);
+    const bool varies = attribute.uncertain || instance.assigned.contains(attribute.name.text);
+    std::vector<Term> elements;
+    std::vector<Expr> resets;
+    for (const std::int64_t value : initial_values(attribute, initial, values, name, scope)) {
+      if (!values.referent.empty() && value != 0 && (*this)[static_cast<ObjectId>(value - 1)].is_created()) {
+        throw InputError{initial->where, "no object has been created at the start"};
+      }
+      Term element = Term::of_value(constant(value));
+      if (varies) {
+        const model::VariableId id = builder_.network().variables.add(
+            {.name = attribute.type.length ? fmt::format("{}[{}]", name, elements.size()) : name,
+             .min = values.range.lower,
+             .max = values.range.upper,
+             .initial = value,
+             .literals = values.literals,
+             .where = attribute.name.where,
+             .doubt = attribute.uncertain ? fmt::format("code that could not be read may change {}", name) : ""});
+        if (values.wraps) {
+          builder_.wrapping.insert(id);
+        }
+        element = Term::of_variable(model::variable(id));
+      }
+      element.shape = values.referent;
+      resets.push_back(set(*element.value, value));
+      elements.push_back(std::move(element));
     }
-    if (!attribute.uncertain && !instance.assigned.contains(attribute.name.text)) {
-      meaning = model::Term::of_value(constant(value));
-      continue;
-    }
-    meaning = model::Term::of_variable(model::variable(builder_.network().variables.add(
-        {.name = name,
-         .min = lowest,
-         .max = highest,
-         .initial = value,
-         .literals = std::move(values.literals),
-         .where = attribute.name.where,
-         .doubt = attribute.uncertain ? fmt::format("code that could not be read may change {}", name) : ""})));
+    initialiser = sequence(resets);
+    meaning = attribute.type.length ? array_of(std::move(elements)) : elements.front();
   }
 }
 
 void System::declare_scope(Instance& instance) {
-  auto names = std::make_shared<Dictionary>(Dictionary{.plain = *instance.attributes, .outer = globals_});
-  for (const auto& [role, route] : instance.routes) {
-    names->groups.emplace(role, (*this)[route.target].attributes);
+  auto names = std::make_shared<Dictionary>(
+      Dictionary{.plain = *instance.attributes, .referents = globals_->referents, .outer = globals_});
+  for (const auto& [name, role] : instance.roles) {
+    names->objects.emplace(name, term_of(role));
   }
   instance.scope = std::make_unique<Scope>(builder_, std::move(names));
 }
@@ -186,12 +181,16 @@ void System::declare_machine(Instance& instance, Scope& scope) {
   instance.may_be_kept = std::ranges::any_of(instances_, [&](const Instance& other) {
     return share_thread(instance, other) && other.chart != nullptr && other.chart->can_suspend();
   });
-  for (const SignalId signal : signals.all().ids()) {
-    if (signals[signal].is_input() &&
-        (signals[signal].is_deferred || instance.may_be_kept || instance.chart->can_suspend())) {
-      instance.waiting_inputs[signal] = builder_.flag(fmt::format("{}.input{}_waits", name, base::index(signal)));
-    }
+  if (instance.is_restarted || instance.is_created()) {
+    instance.starting = builder_.flag(name + ".is_starting");
   }
+  if (instance.is_created()) {
+    instance.exists = builder_.flag(name + ".exists");
+  }
+  if (instance.chart->can_suspend() && std::ranges::any_of(signals.all(), &KnownSignal::carries_references)) {
+    instance.dispatched = builder_.variable(name + ".dispatched", 0, std::ssize(signals.all()));
+  }
+  declare_inputs(instance, scope);
   instance.capacity = capacity_of(design_.classes[instance.object->type], scope);
   const std::int64_t calls = std::ssize(instance.calls);
   const std::int64_t slots = (instance.receives ? instance.capacity : 0) + std::ssize(instance.waiting_inputs);
@@ -211,8 +210,49 @@ void System::declare_machine(Instance& instance, Scope& scope) {
   }
 }
 
+void System::declare_inputs(Instance& instance, Scope& scope) {
+  for (const SignalId id : instance.signals->all().ids()) {
+    const KnownSignal& signal = (*instance.signals)[id];
+    if (!signal.is_input()) {
+      if (signal.gap != nullptr && signal.is_sent) {
+        throw InputError{signal.gap->where, fmt::format("only an input has a gap, and an action sends '{}'", signal.name)};
+      }
+      continue;
+    }
+    if (signal.carries_references()) {
+      throw InputError{signal.where, fmt::format("no action sends '{}', and an input cannot carry a reference", signal.name)};
+    }
+    const std::string name = fmt::format("{}.input{}", instance.name, base::index(id));
+    if (signal.is_deferred || instance.may_be_kept || instance.chart->can_suspend()) {
+      instance.waiting_inputs[id] = builder_.flag(name + "_waits");
+    }
+    if (signal.gap != nullptr) {
+      const Span gap = scope.span({*signal.gap, std::nullopt});
+      const Expr has_come = builder_.flag(name + "_has_come");
+      const model::ClockId age = builder_.clock(name + "_age", has_come, signal.gap->where);
+      instance.gaps[id] = {any_of({negation(has_come), gap.has_begun(age)}),
+                           sequence({set(has_come, 1), model::reset_clock(age)})};
+    }
+  }
+}
+
 void System::declare_links(Instance& instance) {
-  for (auto& [role, route] : instance.routes) {
+  // A link that nothing uses may have errors too.
+  for (const auto& [name, role] : instance.roles) {
+    if (role.link != nullptr) {
+      instance.routes.try_emplace({name, role.members.front()}, Route{role.members.front(), role.link});
+    }
+  }
+  for (auto& [key, route] : instance.routes) {
+    const std::string name = fmt::format("{}.{}{}", instance.name, key.first,
+                                         (*this)[key.second].object->count ? fmt::format("[{}]", (*this)[key.second].index) : "");
+    if (route.is_lossy() && route.link->most_losses) {
+      route.most_losses = instance.scope->constant_value(*route.link->most_losses);
+      if (route.most_losses < 0 || route.most_losses > max_losses) {
+        throw InputError{route.link->most_losses->where, fmt::format("a link loses 0 to {} messages in a row", max_losses)};
+      }
+      route.losses = builder_.variable(name + "_losses", 0, route.most_losses);
+    }
     if (!route.has_latency()) {
       continue;
     }
@@ -223,8 +263,9 @@ void System::declare_links(Instance& instance) {
     }
     if (!route.signals.empty()) {
       const Instance& target = (*this)[route.target];
+      route.number = timed_routes_++;
       route.in_flight = Fifo{builder_,
-                             {.name = fmt::format("{}.{}_link", instance.name, role),
+                             {.name = name + "_link",
                               .slots = static_cast<std::uint32_t>(target.capacity),
                               .is_timed = route.latency.needs_clock()},
                              *target.signals};

@@ -67,6 +67,10 @@ void Timers::declare(Timer& timer, std::size_t number) {
   const std::string name = fmt::format("{}.{}_timer{}", self_.name, chart_[timer.state].name, number);
   if (timer.kind == TriggerKind::At) {
     timer.is_past = builder.flag(name + "_is_past");
+    builder.lasting.insert(timer.is_past->as<model::VariableId>());
+    for (const Expr& cell : timer.held.cells) {
+      builder.lasting.insert(cell->as<model::VariableId>());
+    }
     timer.running = negation(timer.is_past);
     timer.due = flag("due");
     timer.clock = system_.time_since_start(timer.running);

@@ -12,8 +12,9 @@ using namespace translation;
 Expr is_outranked(const Instance& instance, const std::deque<Behaviour>& behaviours) {
   std::vector<Expr> ways;
   for (const Behaviour& other : behaviours) {
-    if (System::share_thread(instance, other.instance()) && other.instance().priority > instance.priority) {
-      ways.push_back(other.stops_time());
+    if (System::share_thread(instance, other.instance())) {
+      const Expr is_higher = less(instance.rank, other.instance().rank);
+      ways.push_back(model::is_false(is_higher) ? is_higher : all_of({is_higher, other.stops_time()}));
     }
   }
   return any_of(ways);

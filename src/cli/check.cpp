@@ -1,6 +1,7 @@
 // gnomon check
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -8,7 +9,9 @@
 #include "cli/session.hpp"
 #include "query/parser.hpp"
 #include "report/json.hpp"
+#include "report/sweep.hpp"
 #include "report/text.hpp"
+#include "verify/sweep.hpp"
 #include "verify/verify.hpp"
 
 namespace cli {
@@ -37,6 +40,7 @@ public:
         {{.names = "MODEL", .target = &model_, .help = "A UML, UPPAAL or TChecker model", .required = true},
          {"QUERYFILE", &query_file_, "Queries, one on each line"},
          {"-q,--query", &formulas_, "A query; may be repeated", "FORMULA"},
+         {"--sweep", &sweep_, "Check across the range of a constant, and find where verdicts flip", "NAME=LO..HI"},
          {"--trace", &all_traces_, "Show every run that was found, not only those of failing queries"},
          {"--no-trace", &no_traces_, "Show no runs"},
          {"--stats", &statistics_, "Show the algorithm and the cost of each answer"}}};
@@ -47,6 +51,9 @@ public:
   Status run(Session& session) override {
     const base::Budget clock;
     files_.check_names({model_, query_file_});
+    if (!sweep_.empty()) {
+      return run_sweep(session);
+    }
     const query::Specification model = session.load(model_);
     const model::Network& network = *model.network;
     const std::vector<query::Query> queries = parse_queries(model);
@@ -73,6 +80,34 @@ public:
   }
 
 private:
+  Status run_sweep(Session& session) const {
+    files_.check_for_sweep();
+    if (all_traces_ || statistics_) {
+      throw syntax::InputError{{}, "a sweep shows no runs and no statistics", "pick one value with -D instead"};
+    }
+    bool has_warned = false;
+    const auto load = [&](const std::string& definition) {
+      verify::LoadOptions options = session.load_options();
+      options.definitions.push_back(definition);
+      verify::Trial trial{verify::load(model_, options)};
+      if (!std::exchange(has_warned, true)) {
+        std::ranges::for_each(trial.model.warnings, [&](const auto& warning) { session.warn(warning); });
+      }
+      trial.queries = parse_queries(trial.model);
+      return trial;
+    };
+    const evidence::Sweep sweep = verify::sweep(sweep_, load, session.verify_options());
+    session.print(session.json() ? report::sweep_json(sweep, model_) : report::sweep_text(sweep));
+    files_.write(sweep, model_);
+    std::vector<Answer> answers;
+    for (const evidence::Course& course : sweep.courses) {
+      for (const evidence::Stretch& stretch : course.stretches) {
+        answers.push_back(course.samples[stretch.first].answer);
+      }
+    }
+    return status_of(answers);
+  }
+
   [[nodiscard]] bool has_own_queries() const { return !query_file_.empty() || !formulas_.empty(); }
 
   [[nodiscard]] std::vector<query::Query> parse_queries(const query::Specification& model) const {
@@ -127,6 +162,7 @@ private:
 
   std::string model_;
   std::string query_file_;
+  std::string sweep_;
   std::vector<std::string> formulas_;
   bool all_traces_ = false;
   bool no_traces_ = false;

@@ -11,6 +11,7 @@
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/plantuml.hpp"
+#include "report/sweep.hpp"
 #include "report/vcd.hpp"
 #include "verify/certificate.hpp"
 
@@ -110,6 +111,18 @@ void ReportFiles::write(const report::Report& report, std::span<const query::Que
     for (const auto& omission : certificate.omissions) {
       session.warn({.message = fmt::format("no certificate for {}: {}", omission.formula, omission.reason)});
     }
+  }
+}
+
+void ReportFiles::check_for_sweep() const {
+  if (!junit_.empty() || !certificate_.empty() || !traces_.empty()) {
+    throw syntax::InputError{{}, "a sweep writes no file but --report", "pick one value with -D instead"};
+  }
+}
+
+void ReportFiles::write(const evidence::Sweep& sweep, const std::string& model) const {
+  if (!page_.empty()) {
+    base::write_file(page_, report::sweep_page(sweep, model));
   }
 }
 

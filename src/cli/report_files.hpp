@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "evidence/sweep.hpp"
 #include "query/formula.hpp"
 #include "report/report.hpp"
 
@@ -19,6 +20,10 @@ public:
 
   // Throws base::OutputError.
   void write(const report::Report& report, std::span<const query::Query> queries, Session& session) const;
+
+  // Of these files, a sweep has only the page. Throws syntax::InputError if another is asked for.
+  void check_for_sweep() const;
+  void write(const evidence::Sweep& sweep, const std::string& model) const;
 
 private:
   std::string page_;

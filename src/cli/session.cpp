@@ -52,6 +52,7 @@ std::vector<Option> Session::options() {
        "FORMAT",
        {verify::format_names.begin(), verify::format_names.end()}},
       {"--machine", &machine_, "Read only this state machine of a UML file", "NAME"},
+      {"-D,--define", &definitions_, "Give a constant of a UML design another value; may be repeated", "NAME=VALUE"},
       {"--time-limit", &time_limit_, "Give up after this long; check allows it for each query", "SECONDS"},
       {"--memory-limit", &memory_limit_, "Give up at this much memory, such as 500M or 4G (default: what is available)",
        "SIZE"},
@@ -107,7 +108,7 @@ void Session::share(const model::Network& network) {
 }
 
 verify::LoadOptions Session::load_options() const {
-  verify::LoadOptions options{.machine = machine_};
+  verify::LoadOptions options{.machine = machine_, .definitions = definitions_};
   if (!format_.empty()) {
     options.format =
         static_cast<verify::Format>(std::ranges::find(verify::format_names, format_) - verify::format_names.begin());

@@ -60,6 +60,7 @@ private:
   bool json_ = false;
   std::string format_;
   std::string machine_;
+  std::vector<std::string> definitions_;
   Seconds time_limit_;
   Bytes memory_limit_;
   std::optional<std::uint64_t> threads_;

@@ -177,7 +177,6 @@ private:
     case NoteKind::Lost:
       return send(note, Message::Kind::Lost, text, "sends {0} to {1}, and it is lost");
     case NoteKind::Called:
-      current_deed(note.actor).suspends = true;
       return send(note, Message::Kind::Call, text, "calls {1}.{0}");
     case NoteKind::Returned:
       return send(note, Message::Kind::Return, text, "returns to {1}");
@@ -185,8 +184,8 @@ private:
       return current_deed(note.actor).effects.push_back("drops " + text);
     case NoteKind::Suspended:
       // After a call, which has been told, this says nothing new.
-      if (Deed& deed = current_deed(note.actor); !std::exchange(deed.suspends, true)) {
-        deed.effects.push_back(text);
+      if (!text.starts_with("call ")) {
+        current_deed(note.actor).effects.push_back(text);
       }
       break;
     }

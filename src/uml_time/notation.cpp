@@ -385,7 +385,7 @@ Label parse_label(const syntax::Slice& text) {
 }
 
 void define(Design& design, const std::string& definition) {
-  Cursor cursor{syntax::Slice{{syntax::make_source("<command line>", definition), 0}, definition.size()},
+  Cursor cursor{syntax::whole(syntax::make_source("<command line>", definition)),
                 syntax::uml_dialect};
   const Name name = parse_name(cursor, "the name of a constant");
   if (!cursor.accept("=")) {

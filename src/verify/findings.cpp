@@ -15,9 +15,15 @@ std::string name_of(const model::Vertex& vertex) {
   return vertex.name.empty() ? "[*]" : vertex.name;
 }
 
+// An array of objects counts as one: code that only some of them run is in use.
+std::string family_of(const model::Actor& actor) {
+  const std::size_t bracket = actor.name.find('[');
+  return bracket == std::string::npos ? actor.name : actor.name.substr(0, bracket) + "[*]";
+}
+
 // What follows from another warning gets none of its own: a state inside one that is never entered, or an arrow
 // out of it.
-void add_unused(const model::Actor& actor, base::IdVector<model::VertexId, bool> entered,
+void add_unused(const model::Actor& actor, const std::string& name, base::IdVector<model::VertexId, bool> entered,
                 const std::set<model::ArrowId>& fired, std::vector<evidence::Finding>& findings) {
   for (const model::ArrowId arrow : fired) {
     entered[actor.arrows[arrow].target] = true;
@@ -32,7 +38,7 @@ void add_unused(const model::Actor& actor, base::IdVector<model::VertexId, bool>
   for (const model::VertexId id : actor.vertices.ids()) {
     const model::Vertex& vertex = actor.vertices[id];
     if (vertex.kind == VertexKind::State && !entered[id] && (!vertex.parent || entered[*vertex.parent])) {
-      findings.push_back({vertex.where, fmt::format("{}.{} is never entered", actor.name, vertex.name)});
+      findings.push_back({vertex.where, fmt::format("{}.{} is never entered", name, vertex.name)});
     }
   }
   for (const model::ArrowId id : actor.arrows.ids()) {
@@ -40,7 +46,7 @@ void add_unused(const model::Actor& actor, base::IdVector<model::VertexId, bool>
     if (!fired.contains(id) && entered[arrow.source]) {
       const std::string target = arrow.internal ? "" : " --> " + name_of(actor.vertices[arrow.target]);
       findings.push_back(
-          {arrow.where, fmt::format("{} never fires {}{}{}{}", actor.name, name_of(actor.vertices[arrow.source]),
+          {arrow.where, fmt::format("{} never fires {}{}{}{}", name, name_of(actor.vertices[arrow.source]),
                                     target, arrow.label.empty() ? "" : " : ", arrow.label)});
     }
   }
@@ -60,13 +66,24 @@ std::vector<evidence::Finding> find_unused_and_lost(const model::Network& networ
     }
   }
   std::vector<evidence::Finding> findings;
+  auto entered = coverage.active;
   for (const model::ActorId actor : outline.actors.ids()) {
-    add_unused(outline.actors[actor], coverage.active[actor], fired[actor], findings);
+    const std::string family = family_of(outline.actors[actor]);
+    const model::ActorId next = base::advance(actor, 1);
+    if (next == outline.actors.next_id() || family != family_of(outline.actors[next])) {
+      add_unused(outline.actors[actor], family, entered[actor], fired[actor], findings);
+      continue;
+    }
+    fired[next].merge(fired[actor]);
+    for (const model::VertexId vertex : entered[actor].ids()) {
+      entered[next][vertex] = entered[next][vertex] || entered[actor][vertex];
+    }
   }
-  std::set<std::pair<model::ActorId, std::string>> reported;
+  std::set<std::pair<std::string, std::string>> reported;
   for (const auto& [id, path] : coverage.drops) {
     const model::Note& note = outline.notes[id];
-    if (reported.emplace(note.actor, note.name).second) {
+    // One with a peer is dropped by the policy of a full queue, and so is intended.
+    if (!note.peer && reported.emplace(family_of(outline.actors[note.actor]), note.name).second) {
       findings.push_back(
           {note.where,
            fmt::format("{} can drop the signal {}; if that is intended, write '{} / ignore' under the state",

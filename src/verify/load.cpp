@@ -9,6 +9,7 @@
 
 #include "formats/tchecker.hpp"
 #include "formats/uppaal.hpp"
+#include "uml_time/notation.hpp"
 #include "uml_time/read.hpp"
 #include "uml_time/translation/translate.hpp"
 
@@ -22,6 +23,13 @@ std::string start_of(const std::filesystem::path& path) {
   std::ifstream{path, std::ios::binary}.read(text.data(), length);
   std::erase_if(text, [](unsigned char byte) { return std::isgraph(byte) == 0; });
   return text;
+}
+
+query::Specification translate(uml_time::Design design, const LoadOptions& options) {
+  for (const std::string& definition : options.definitions) {
+    uml_time::define(design, definition);
+  }
+  return uml_time::translate(design);
 }
 
 } // namespace
@@ -58,11 +66,14 @@ query::Specification load(const std::filesystem::path& path, const LoadOptions& 
   if (!options.machine.empty() && format != Format::PlantUml && format != Format::Xmi) {
     throw syntax::InputError{{}, fmt::format("--machine picks a UML state machine, and {} is not UML", path.string())};
   }
+  if (!options.definitions.empty() && format != Format::PlantUml && format != Format::Xmi) {
+    throw syntax::InputError{{}, fmt::format("only the constants of a UML design can be set, and {} is not UML", path.string())};
+  }
   switch (format) {
   case Format::PlantUml:
-    return uml_time::translate(uml_time::read_plantuml(syntax::read_source(path), {options.machine}));
+    return translate(uml_time::read_plantuml(syntax::read_source(path), {options.machine}), options);
   case Format::Xmi:
-    return uml_time::translate(uml_time::read_xmi(path, {options.machine}));
+    return translate(uml_time::read_xmi(path, {options.machine}), options);
   case Format::UppaalXml:
     return formats::read_uppaal_xml(syntax::read_source(path));
   case Format::UppaalXta:

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "query/specification.hpp"
 
@@ -19,6 +20,7 @@ inline constexpr std::array<std::string_view, 6> format_names{"puml", "xmi", "xm
 struct LoadOptions {
   std::optional<Format> format; // By default the file's extension and first bytes decide.
   std::string machine;          // Picks one of the state machines of a UML file.
+  std::vector<std::string> definitions; // NAME=VALUE, for the constants of a UML design. The last one counts.
 };
 
 // Throws syntax::InputError if the format cannot be told.

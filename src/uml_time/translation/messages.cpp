@@ -65,6 +65,10 @@ Flow Messenger::send(const Route& route, const Action& action, const std::vector
   return one_of({{.flow = sequence({sent, set(route.losses, 0)})}, loss});
 }
 
+Expr Messenger::tell_overflow(SignalId signal, std::vector<Expr> arguments) {
+  return builder_.emit(note(NoteKind::Dropped, {.target = self_.id}, signal), std::move(arguments));
+}
+
 Expr Messenger::make_room() {
   const Fifo& queue = self_.queue;
   const Expr position = builder_.scratch("position", {0, queue.slots() - 1});
@@ -74,7 +78,7 @@ Expr Messenger::make_room() {
     if (self_.waiting_inputs.contains(signal)) {
       is_input.push_back(equals(queue.code(position), Fifo::code_of(signal)));
     } else {
-      drops.emplace(Fifo::code_of(signal), tell(NoteKind::Dropped, signal, {}));
+      drops.emplace(Fifo::code_of(signal), tell_overflow(signal, {}));
     }
   }
   std::map<std::int64_t, Expr> releases;
@@ -88,18 +92,18 @@ Expr Messenger::make_room() {
 }
 
 Expr Messenger::deliver(Instance& receiver, const Message& message, const syntax::Position& where) {
-  const auto dropped = [&] {
-    return sequence({Messenger{system_, receiver}.tell(NoteKind::Dropped, message.signal, message.arguments),
-                     message.call == 0 ? skip() : set(self_.callee, system_.released_code())});
+  Messenger other{system_, receiver};
+  const auto dropped = [&](const Expr& told) {
+    return sequence({told, message.call == 0 ? skip() : set(self_.callee, system_.released_code())});
   };
   const Expr is_full = equals(receiver.queued(), receiver.capacity);
   Expr queued = receiver.queue.push(message);
   switch (system_.class_of(receiver).when_full) {
   case WhenFull::Overwrite:
-    queued = sequence({if_then_else(is_full, Messenger{system_, receiver}.make_room()), queued});
+    queued = sequence({if_then_else(is_full, other.make_room()), queued});
     break;
   case WhenFull::Drop:
-    queued = if_then_else(is_full, dropped(), queued);
+    queued = if_then_else(is_full, dropped(other.tell_overflow(message.signal, message.arguments)), queued);
     break;
   case WhenFull::Fault: {
     const std::string full = fmt::format("the queue of {} is full (capacity {}) when {} arrives", receiver.name,
@@ -108,7 +112,7 @@ Expr Messenger::deliver(Instance& receiver, const Message& message, const syntax
   }
   }
   const Expr finished = any_of({receiver.configuration->finished(), negation(receiver.exists)});
-  return model::is_false(finished) ? queued : if_then_else(finished, dropped(), queued);
+  return model::is_false(finished) ? queued : if_then_else(finished, dropped(other.tell(NoteKind::Dropped, message.signal, message.arguments)), queued);
 }
 
 Option Messenger::arrival(const Route& route) {

@@ -35,6 +35,8 @@ public:
 
 private:
   [[nodiscard]] Expr deliver(Instance& receiver, const Message& message, const syntax::Position& where);
+  // A Dropped note that names the object as its own peer, which marks the drop as intended.
+  [[nodiscard]] Expr tell_overflow(SignalId signal, std::vector<Expr> arguments);
   // Discards the oldest event that takes room in the queue.
   [[nodiscard]] Expr make_room();
   [[nodiscard]] model::Note note(model::NoteKind kind, const Route& route, SignalId signal);

@@ -177,15 +177,20 @@ private:
     case NoteKind::Lost:
       return send(note, Message::Kind::Lost, text, "sends {0} to {1}, and it is lost");
     case NoteKind::Called:
+      current_deed(note.actor).suspends = true;
       return send(note, Message::Kind::Call, text, "calls {1}.{0}");
     case NoteKind::Returned:
       return send(note, Message::Kind::Return, text, "returns to {1}");
     case NoteKind::Dropped:
       return current_deed(note.actor).effects.push_back("drops " + text);
     case NoteKind::Suspended:
+      // With a peer, it is the peer whose step is cut short.
+      if (note.peer) {
+        return current_deed(note.actor).effects.push_back(text);
+      }
       // After a call, which has been told, this says nothing new.
-      if (!text.starts_with("call ")) {
-        current_deed(note.actor).effects.push_back(text);
+      if (Deed& deed = current_deed(note.actor); !std::exchange(deed.suspends, true)) {
+        deed.effects.push_back(text);
       }
       break;
     }

@@ -21,6 +21,7 @@ struct Deed {
   std::string transition;           // Such as "Idle → Busy".
   std::vector<std::string> sends;   // Such as "lower to gate"; each is also a Message.
   std::vector<std::string> effects; // Changed values, and whatever else happened.
+  bool suspends = false;            // The actor is busy from here until it resumes.
   bool routine = false;             // A neighbouring step tells it too: the end of a call, or an arrival.
 };
 

@@ -103,9 +103,11 @@ public:
     double labelled = left;
     for (const Stretch& stretch : course_.stretches) {
       const std::string_view kind = label_of(course_, stretch);
-      bars += fmt::format(R"(<g class="{0}"><title>{1}</title><line x1="{2:.1f}" x2="{3:.1f}" y1="{4}" y2="{4}"/>{5}</g>)",
-                          kind, escape_markup(range_text(sweep_, stretch)), x(stretch.from), x(stretch.to), axis, curves(stretch));
-      for (const auto& [at, is_in] : {std::pair{stretch.from, stretch.has_from}, std::pair{stretch.to, stretch.has_to}}) {
+      bars += fmt::format(
+          R"(<g class="{0}"><title>{1}</title><line x1="{2:.1f}" x2="{3:.1f}" y1="{4}" y2="{4}"/>{5}</g>)", kind,
+          escape_markup(range_text(sweep_, stretch)), x(stretch.from), x(stretch.to), axis, curves(stretch));
+      for (const auto& [at, is_in] :
+           {std::pair{stretch.from, stretch.has_from}, std::pair{stretch.to, stretch.has_to}}) {
         ends += is_in ? fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{}" r="4"/>)", kind, x(at), axis) : "";
       }
       if (x(stretch.from) - labelled >= room_for_a_label && left + width - x(stretch.from) >= room_for_a_label) {
@@ -117,7 +119,9 @@ public:
       ends += label(x(end), axis + top, "middle", number_text(end, sweep_.has_unit));
     }
     for (const std::optional<Value>& end : {least_, most_}) {
-      ends += end ? label(left - top / 2, y(end->number), "end", number_text(end->number, end->is_time && sweep_.in_seconds)) : "";
+      ends += end ? label(left - top / 2, y(end->number), "end",
+                          number_text(end->number, end->is_time && sweep_.in_seconds))
+                  : "";
     }
     return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="Plot of the table below">{}{}</svg>)",
                        left + width + left / 2, axis + top + top / 2, bars, ends);
@@ -140,7 +144,9 @@ private:
   }
 
   [[nodiscard]] double x(Rational at) const { return left + width * share(at, sweep_.lower, sweep_.upper); }
-  [[nodiscard]] double y(Rational value) const { return top + height * (1 - share(value, least_->number, most_->number)); }
+  [[nodiscard]] double y(Rational value) const {
+    return top + height * (1 - share(value, least_->number, most_->number));
+  }
 
   [[nodiscard]] std::string curves(const Stretch& stretch) const {
     const Answer from = answer_at(course_, stretch, stretch.from);
@@ -148,8 +154,8 @@ private:
     std::string text;
     for (std::size_t i = 0; i < from.values.size(); ++i) {
       if (from.values[i].kind == Value::Kind::Number) {
-        text += fmt::format(R"(<line stroke-linecap="round" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)", x(stretch.from),
-                            y(from.values[i].number), x(stretch.to), y(to.values[i].number));
+        text += fmt::format(R"(<line stroke-linecap="round" x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}"/>)",
+                            x(stretch.from), y(from.values[i].number), x(stretch.to), y(to.values[i].number));
       }
     }
     return text;
@@ -191,7 +197,10 @@ std::string sweep_json(const Sweep& sweep, const std::string& model) {
     }
     return list;
   };
-  Json json{{"gnomon", version()}, {"model", model}, {"constant", sweep.constant}, {"step", sweep.step.to_string()},
+  Json json{{"gnomon", version()},
+            {"model", model},
+            {"constant", sweep.constant},
+            {"step", sweep.step.to_string()},
             {"resolution", sweep.resolution.to_string()}};
   for (const Course& course : sweep.courses) {
     Json query{{"name", course.samples.front().answer.name}, {"formula", course.samples.front().answer.formula}};
@@ -236,7 +245,8 @@ std::string sweep_page(const Sweep& sweep, const std::string& model) {
 <header><h1>{0}</h1><p>{3}</p></header>
 {4}</body>
 </html>
-)", escape_markup(model), page_style, plot_style, escape_markup(method_text(sweep)), sections);
+)",
+                     escape_markup(model), page_style, plot_style, escape_markup(method_text(sweep)), sections);
 }
 
 } // namespace report

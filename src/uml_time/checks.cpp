@@ -36,7 +36,13 @@ void warn(const syntax::Slice& text, Design& design) {
 
 void read_check(const syntax::Slice& comment, Design& design) {
   Scanner scanner{comment};
-  if (scanner.take_while(is_name_character).text() != "check") {
+  const syntax::Slice keyword = scanner.take_while(is_name_character);
+  // In a sketch it is likely to be prose.
+  if (keyword.text() == "fair" && !scanner.at_end() && !design.sketch) {
+    design.queries.push_back({"", keyword.where, comment.trimmed().length});
+    return;
+  }
+  if (keyword.text() != "check") {
     warn_of_check(comment, design);
     return;
   }

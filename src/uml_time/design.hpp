@@ -35,16 +35,16 @@ struct Interval {
 };
 
 enum class ActionKind : std::uint8_t {
-  Assign, // target = value; `x++` and `x += e` are stored as `x = x + ...`.
-  Any,    // target = any(range)
-  If,     // if (value) { then } else { otherwise }
-  Send,   // send receiver.signal(arguments)
-  Call,   // [target =] call receiver.signal(arguments)
-  Return, // return value
-  Takes,  // takes(range)
-  Assert, // assert(value)
+  Assign,  // target = value; `x++` and `x += e` are stored as `x = x + ...`.
+  Any,     // target = any(range)
+  If,      // if (value) { then } else { otherwise }
+  Send,    // send receiver.signal(arguments)
+  Call,    // [target =] call receiver.signal(arguments)
+  Return,  // return value
+  Takes,   // takes(range)
+  Assert,  // assert(value)
   Restart, // restart receiver
-  New, // target = new signal(arguments), where `signal` names the class.
+  New,     // target = new signal(arguments), where `signal` names the class.
 };
 
 struct Action {
@@ -169,8 +169,8 @@ struct Type {
   std::optional<syntax::Ast> lowest; // Both present for an integer.
   std::optional<syntax::Ast> highest;
   EnumerationId enumeration{};
-  bool wraps = false; // One of C's integers. It starts at 0.
-  Name referent; // The class of a reference.
+  bool wraps = false;                // One of C's integers. It starts at 0.
+  Name referent;                     // The class of a reference.
   std::optional<syntax::Ast> length; // Of an array of such values.
 };
 

@@ -188,16 +188,16 @@ private:
   }
 
   bool remove_unknown(Actions& actions, const Scope& scope) {
-    bool changed =
-        0 < std::erase_if(actions, [&](const Action& action) {
-          if (known(action, scope)) {
-            return false;
-          }
-          std::string text;
-          for_each_action(Actions{action}, [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
-          unread_[scope.owner].code.push_back(text);
-          return true;
-        });
+    bool changed = 0 < std::erase_if(actions, [&](const Action& action) {
+                     if (known(action, scope)) {
+                       return false;
+                     }
+                     std::string text;
+                     for_each_action(Actions{action},
+                                     [&](const Action& part) { text += (text.empty() ? "" : " ") + part.text + ";"; });
+                     unread_[scope.owner].code.push_back(text);
+                     return true;
+                   });
     for (Action& action : actions) {
       changed = remove_unknown(action.then, scope) || changed;
       changed = remove_unknown(action.otherwise, scope) || changed;

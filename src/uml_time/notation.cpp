@@ -15,7 +15,8 @@ using syntax::Cursor;
 using syntax::InputError;
 using syntax::TokenKind;
 
-constexpr std::string_view action_forms = "an action is an assignment, if, send, call, return, takes, assert or restart";
+constexpr std::string_view action_forms =
+    "an action is an assignment, if, send, call, return, takes, assert or restart";
 
 std::string text_since(const Cursor& cursor, const syntax::Position& start) {
   return one_line(cursor.since(start).text());
@@ -310,7 +311,8 @@ Interval parse_interval(Cursor& cursor) {
 std::optional<Type> c_integer(const Name& name) {
   for (const int bits : {8, 16, 32}) {
     for (const std::string_view sign : {"", "u"}) {
-      if (const std::string plain = fmt::format("{}int{}", sign, bits); name.text == plain || name.text == plain + "_t") {
+      if (const std::string plain = fmt::format("{}int{}", sign, bits);
+          name.text == plain || name.text == plain + "_t") {
         const std::int64_t count = std::int64_t{1} << bits;
         const std::int64_t lowest = sign.empty() ? -count / 2 : 0;
         return Type{.lowest = integer_literal(lowest, name.where),
@@ -385,8 +387,7 @@ Label parse_label(const syntax::Slice& text) {
 }
 
 void define(Design& design, const std::string& definition) {
-  Cursor cursor{syntax::whole(syntax::make_source("<command line>", definition)),
-                syntax::uml_dialect};
+  Cursor cursor{syntax::whole(syntax::make_source("<command line>", definition)), syntax::uml_dialect};
   const Name name = parse_name(cursor, "the name of a constant");
   if (!cursor.accept("=")) {
     cursor.fail_expected("'='", "write NAME=VALUE");

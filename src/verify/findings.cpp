@@ -46,8 +46,8 @@ void add_unused(const model::Actor& actor, const std::string& name, base::IdVect
     if (!fired.contains(id) && entered[arrow.source]) {
       const std::string target = arrow.internal ? "" : " --> " + name_of(actor.vertices[arrow.target]);
       findings.push_back(
-          {arrow.where, fmt::format("{} never fires {}{}{}{}", name, name_of(actor.vertices[arrow.source]),
-                                    target, arrow.label.empty() ? "" : " : ", arrow.label)});
+          {arrow.where, fmt::format("{} never fires {}{}{}{}", name, name_of(actor.vertices[arrow.source]), target,
+                                    arrow.label.empty() ? "" : " : ", arrow.label)});
     }
   }
 }

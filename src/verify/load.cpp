@@ -67,7 +67,8 @@ query::Specification load(const std::filesystem::path& path, const LoadOptions& 
     throw syntax::InputError{{}, fmt::format("--machine picks a UML state machine, and {} is not UML", path.string())};
   }
   if (!options.definitions.empty() && format != Format::PlantUml && format != Format::Xmi) {
-    throw syntax::InputError{{}, fmt::format("only the constants of a UML design can be set, and {} is not UML", path.string())};
+    throw syntax::InputError{
+        {}, fmt::format("only the constants of a UML design can be set, and {} is not UML", path.string())};
   }
   switch (format) {
   case Format::PlantUml:

@@ -18,8 +18,8 @@ enum class Format : std::uint8_t { PlantUml, Xmi, UppaalXml, UppaalXta, TChecker
 inline constexpr std::array<std::string_view, 6> format_names{"puml", "xmi", "xml", "xta", "tck", "aut"};
 
 struct LoadOptions {
-  std::optional<Format> format; // By default the file's extension and first bytes decide.
-  std::string machine;          // Picks one of the state machines of a UML file.
+  std::optional<Format> format;         // By default the file's extension and first bytes decide.
+  std::string machine;                  // Picks one of the state machines of a UML file.
   std::vector<std::string> definitions; // NAME=VALUE, for the constants of a UML design. The last one counts.
 };
 

@@ -204,8 +204,11 @@ private:
       samples.push_back({at, answers[query]});
     }
     for (std::size_t first = 0; first < samples.size();) {
-      const auto is_alike = [&](std::size_t i) { return i < samples.size() && are_alike(samples[first].answer, samples[i].answer); };
-      const bool slopes = is_alike(first + 1) && is_alike(first + 2) && is_in_line(samples[first], samples[first + 1], samples[first + 2]);
+      const auto is_alike = [&](std::size_t i) {
+        return i < samples.size() && are_alike(samples[first].answer, samples[i].answer);
+      };
+      const bool slopes = is_alike(first + 1) && is_alike(first + 2) &&
+                          is_in_line(samples[first], samples[first + 1], samples[first + 2]);
       std::size_t last = first;
       while (is_alike(last + 1) && is_in_line(samples[first], samples[slopes ? first + 1 : first], samples[last + 1])) {
         ++last;

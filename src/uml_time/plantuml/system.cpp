@@ -82,7 +82,7 @@ public:
     for (const auto& [keyword, read] : {std::pair{"enum", &SystemReader::read_enumeration},
                                         {"class", &SystemReader::read_class},
                                         {"object", &SystemReader::read_object},
- {"thread", &SystemReader::read_thread}}) {
+                                        {"thread", &SystemReader::read_thread}}) {
       for (const Declaration& declaration : declarations_) {
         if (declaration.keyword == keyword) {
           (this->*read)(declaration);
@@ -285,8 +285,7 @@ private:
 
   Attribute read_attribute(Cursor& cursor) const {
     auto [name, type] = read_typed_name(cursor);
-    return {std::move(name), std::move(type),
-            cursor.accept("=") ? std::optional{parse_initial(cursor)} : std::nullopt};
+    return {std::move(name), std::move(type), cursor.accept("=") ? std::optional{parse_initial(cursor)} : std::nullopt};
   }
 
   Signal read_signal(Cursor& cursor) const {

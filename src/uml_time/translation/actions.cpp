@@ -23,7 +23,8 @@ void Code::bind(const Parameters& parameters, Bindings& bindings) const {
     const std::set<std::string>& referents = self_.parameters.at(name);
     if (referents.size() > 1) {
       throw InputError{self_.chart->machine().where,
-                       fmt::format("parameters named '{}' have different types, and one is a reference", name), "rename one"};
+                       fmt::format("parameters named '{}' have different types, and one is a reference", name),
+                       "rename one"};
     }
     bindings.emplace_back(*self_.scope, name, Term{.value = self_.arguments[position], .shape = *referents.begin()});
   }
@@ -77,7 +78,8 @@ Flow Code::lower(const Action& action) {
     return for_target(*action.target, [&] { return lower_any(action); });
   case ActionKind::Assert: {
     const std::string message = fmt::format("{} fails in {}", action.text, self_.name);
-    return branch(negation(all_of({scope.condition(*action.value)})), builder_.raise(FaultKind::Range, message, action.where));
+    return branch(negation(all_of({scope.condition(*action.value)})),
+                  builder_.raise(FaultKind::Range, message, action.where));
   }
   case ActionKind::Restart:
     return lower_restart(action);
@@ -93,7 +95,8 @@ Flow Code::lower(const Action& action) {
   case ActionKind::Takes:
     return lower_takes(action);
   default:
-    return for_objects(*action.receiver, [&](const Instance& receiver) { return lower_message(action, receiver); }, Flow{});
+    return for_objects(
+        *action.receiver, [&](const Instance& receiver) { return lower_message(action, receiver); }, Flow{});
   }
 }
 
@@ -104,7 +107,8 @@ Flow Code::for_objects(const Ast& who, const std::function<Flow(Instance&)>& act
     const Expr& key = *reference.value;
     std::map<std::int64_t, Flow> cases;
     for (const ObjectId id : candidates) {
-      if (system_.class_of(system_[id]).name.text == reference.shape && !model::is_false(equals(key, reference_to(id)))) {
+      if (system_.class_of(system_[id]).name.text == reference.shape &&
+          !model::is_false(equals(key, reference_to(id)))) {
         cases.emplace(reference_to(id), act(system_[id]));
       }
     }
@@ -158,8 +162,11 @@ Flow Code::lower_restart(const Action& action) {
   bool may_be_self = false;
   const auto act = [&](Instance& target) {
     may_be_self = may_be_self || target.id == self_.id;
-    const Expr told = builder_.emit(
-        {.kind = NoteKind::Suspended, .actor = self_.actor(), .name = "restarts " + target.name, .where = action.where});
+    const Expr told = builder_.emit({.kind = NoteKind::Suspended,
+                                     .actor = self_.actor(),
+                                     .name = "restarts " + target.name,
+                                     .peer = target.actor(),
+                                     .where = action.where});
     return sequence({told, restart(system_, target)});
   };
   const Flow restarts = for_objects(*action.receiver, act, Flow{});
@@ -198,7 +205,8 @@ Flow Code::lower_any(const Action& action) {
   const Interval& range = *action.range;
   const Term target = scope.term(*action.target);
   if (!target.writable || !target.value || !target.shape.empty() || !range.upper) {
-    throw syntax::InputError{action.where, "any(lo..hi) needs two bounds, and an attribute other than a clock or a reference"};
+    throw syntax::InputError{action.where,
+                             "any(lo..hi) needs two bounds, and an attribute other than a clock or a reference"};
   }
   const Expr lower = scope.value(range.lower);
   const Expr upper = scope.value(*range.upper);
@@ -227,12 +235,15 @@ Flow Code::lower_any(const Action& action) {
 
 Flow Code::lower_message(const Action& action, const Instance& receiver) {
   const auto answered = [&] {
-    const Pause wait{.name = "call", .until = all_of({system_.is_released(self_), self_.may_resume}), .where = action.where};
-    return in_turn({suspension(fmt::format("call {}.{}", receiver.name, action.signal.text), wait), set(self_.callee, 0)});
+    const Pause wait{
+        .name = "call", .until = all_of({system_.is_released(self_), self_.may_resume}), .where = action.where};
+    return in_turn(
+        {suspension(fmt::format("call {}.{}", receiver.name, action.signal.text), wait), set(self_.callee, 0)});
   };
   if (receiver.is_mutex()) {
-    return in_turn({action.signal.text == "lock" ? lock(system_, self_, receiver) : unlock(system_, self_, receiver, action.where),
-                    answered()});
+    return in_turn(
+        {action.signal.text == "lock" ? lock(system_, self_, receiver) : unlock(system_, self_, receiver, action.where),
+         answered()});
   }
   const Route& route = self_.routes.at({self_.role_in(*action.receiver), receiver.id});
   const KnownSignal& signal = (*receiver.signals)[receiver.signals->id(action.signal.text)];
@@ -262,7 +273,8 @@ Flow Code::lower_message(const Action& action, const Instance& receiver) {
       return self_.scope->assign(*action.target, Term::of_value(self_.result), *action.target);
     });
   }
-  return in_turn({sent, answered(), branch(self_.has_result, keep_result), set(self_.result, 0), set(self_.has_result, 0)});
+  return in_turn(
+      {sent, answered(), branch(self_.has_result, keep_result), set(self_.result, 0), set(self_.has_result, 0)});
 }
 
 Flow Code::lower_takes(const Action& action) {

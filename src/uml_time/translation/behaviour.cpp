@@ -17,7 +17,9 @@ void add_background_process(Builder& builder, std::string name, const std::vecto
   automaton.finish({});
 }
 
-Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{self}, own_variables_{{system.builder().network().variables.next_id(), {}}}, kit_{system, self} {
+Behaviour::Behaviour(System& system, Instance& self)
+    : system_{system}, self_{self}, own_variables_{{system.builder().network().variables.next_id(), {}}},
+      kit_{system, self} {
   const std::vector<RegionId>& top = kit_.chart.machine().top;
   if (top.size() > 1 || !kit_.chart[top.front()].initial || kit_.chart.states(top.front()).empty()) {
     dispatchers_.emplace_back(kit_, std::nullopt);
@@ -27,8 +29,9 @@ Behaviour::Behaviour(System& system, Instance& self) : system_{system}, self_{se
     }
   }
   is_eager_ = kit_.builder.shared_condition(
-      self.name + ".is_eager", any_of({all_of({self.free, by_top_state(&Dispatcher::is_eager, self.queue.has_message())}),
-      all_of({self.starting, self.has_thread})}));
+      self.name + ".is_eager",
+      any_of({all_of({self.free, by_top_state(&Dispatcher::is_eager, self.queue.has_message())}),
+              all_of({self.starting, self.has_thread})}));
   own_variables_.back().second = kit_.builder.network().variables.next_id();
 }
 
@@ -52,7 +55,7 @@ Expr Behaviour::by_top_state(const std::function<Expr(const Dispatcher&)>& condi
 
 Expr Behaviour::stops_time() const {
   return any_of({is_eager_, all_of({self_.free, by_top_state(&Dispatcher::is_overdue, constant(0))}),
-      system_.is_preemptive(self_) ? is_resuming() : constant(0)});
+                 system_.is_preemptive(self_) ? is_resuming() : constant(0)});
 }
 
 // On a pre-emptive thread a caller has given the thread up, and must get it again.
@@ -77,7 +80,8 @@ Expr Behaviour::clear_bookkeeping() const {
 
 Expr Behaviour::is_alive() const {
   std::vector<Expr> ways{all_of({self_.free, by_top_state(&Dispatcher::is_alive, constant(1))}),
-                         all_of({self_.busy, any_of({negation(self_.callee), system_.is_released(self_)})}), all_of({self_.starting, self_.has_thread})};
+                         all_of({self_.busy, any_of({negation(self_.callee), system_.is_released(self_)})}),
+                         all_of({self_.starting, self_.has_thread})};
   for (const auto& [role, route] : self_.routes) {
     ways.push_back(route.in_flight.has_message());
   }
@@ -108,10 +112,12 @@ Expr Behaviour::build(const Surroundings& surroundings) {
   const Flow initial = kit_.firing.start();
   const PlaceId first_ending = rests_and_endings.front().second;
   if (self_.is_created()) {
-    automaton.add(start, one_of({{surroundings.may_start, kit_.timers.at_start()}}), automaton.add_location({.name = "(absent)"}));
+    automaton.add(start, one_of({{surroundings.may_start, kit_.timers.at_start()}}),
+                  automaton.add_location({.name = "(absent)"}));
   } else {
-    automaton.add(start, one_of({{surroundings.may_start, in_turn({set(self_.starting, 0), kit_.timers.at_start(), initial})}}),
-                  first_ending);
+    automaton.add(
+        start, one_of({{surroundings.may_start, in_turn({set(self_.starting, 0), kit_.timers.at_start(), initial})}}),
+        first_ending);
   }
   std::optional<Automaton::Restart> restart;
   if (!model::is_false(self_.starting)) {
@@ -146,7 +152,9 @@ Expr Behaviour::end_of_step(const Dispatcher& dispatcher) {
   const std::optional<VertexId> top = dispatcher.top();
   const Expr finished =
       top ? constant(kit_.chart[*top].kind == VertexKind::Final ? 1 : 0) : self_.configuration->finished();
-  const Expr flush = model::is_false(finished) ? skip() : sequence({kit_.messenger.flush(), self_.is_created() ? destroy(system_, self_) : skip()});
+  const Expr flush = model::is_false(finished)
+                         ? skip()
+                         : sequence({kit_.messenger.flush(), self_.is_created() ? destroy(system_, self_) : skip()});
   return sequence({set(self_.dispatched, 0), kit_.messenger.end_call(), model::if_then_else(finished, flush)});
 }
 
@@ -186,13 +194,12 @@ void Behaviour::add_background(const Expr& is_quiet) {
         by_top_state([input = signal](const Dispatcher& here) { return here.defers(input); }, constant(0));
     const Expr told = kit_.messenger.tell(model::NoteKind::Input, signal, arguments);
     self_.input_facts["held " + self_.name + "." + (*self_.signals)[signal].name].prelude = told;
-    steps.push_back(
-        {.guard =
-             all_of({negation(waits), any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
-                     negation(self_.configuration->finished()), self_.exists, is_quiet, system_.clock_flags().are_current(),
- self_.gap(signal).is_over}),
-         .selects = arguments,
-         .binding = sequence({told, kit_.messenger.hold(signal, arguments), self_.gap(signal).begin})});
+    steps.push_back({.guard = all_of({negation(waits),
+                                      any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
+                                      negation(self_.configuration->finished()), self_.exists, is_quiet,
+                                      system_.clock_flags().are_current(), self_.gap(signal).is_over}),
+                     .selects = arguments,
+                     .binding = sequence({told, kit_.messenger.hold(signal, arguments), self_.gap(signal).begin})});
   }
   add_background_process(kit_.builder, self_.name + ".background", steps);
   if (const Expr invariant = all_of(invariants); !model::is_true(invariant)) {

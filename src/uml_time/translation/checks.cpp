@@ -67,7 +67,8 @@ std::shared_ptr<const Dictionary> query_names(System& system) {
         names->plain.emplace(name, meaning);
       }
     }
-    referents->add({instance.name, system.class_of(instance).name.text, std::make_shared<const Meanings>(std::move(members))});
+    referents->add(
+        {instance.name, system.class_of(instance).name.text, std::make_shared<const Meanings>(std::move(members))});
   }
   return names;
 }

@@ -225,7 +225,8 @@ Expr Dispatcher::can_fire(SignalId input) const {
     }
   }
   for (Expr& guard : guards) {
-    guard = leads_to_a_step(kit_.builder, model::depends_on_clocks(guard) ? all_of({guard, self_.gap(input).is_over}) : guard);
+    guard = leads_to_a_step(kit_.builder,
+                            model::depends_on_clocks(guard) ? all_of({guard, self_.gap(input).is_over}) : guard);
   }
   return any_of(guards);
 }
@@ -403,7 +404,9 @@ Expr Dispatcher::drop_unhandled(const Expr& position) {
 
 // An argument that nothing reads takes one value.
 Option Dispatcher::input(SignalId signal) {
-  Option option{.guard = self_.gap(signal).is_over, .flow = one_of(selections_.at(signal).options()), .binding = self_.gap(signal).begin};
+  Option option{.guard = self_.gap(signal).is_over,
+                .flow = one_of(selections_.at(signal).options()),
+                .binding = self_.gap(signal).begin};
   std::vector<Expr> values = any_arguments(kit_, signal);
   const model::Accesses used = Footprint{kit_.builder, values.empty() ? Flow{} : option.flow}.accesses;
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -66,7 +66,8 @@ public:
 
 private:
   void in_cell(const Expr& is_reference, const Expr& cell) {
-    steps_.push_back(if_then_else(all_of({is_reference, equals(cell, reference_to(target_.id))}), set(cell, system_.gone())));
+    steps_.push_back(
+        if_then_else(all_of({is_reference, equals(cell, reference_to(target_.id))}), set(cell, system_.gone())));
   }
 
   void in_term(const model::Term& term) {
@@ -105,10 +106,10 @@ private:
 Expr restart(System& system, Instance& target) {
   if (!target.abort) {
     Messenger messenger{system, target};
-    const Expr steps =
-        sequence({messenger.end_call(), messenger.flush(), abandon_mutexes(system, target), disown_calls(system, target),
-                  set(target.busy, 0), set(target.dispatched, 0), target.work ? end_work(*target.work) : skip(),
-                  initialise(system, target, target.constructed), mark_as_starting(target)});
+    const Expr steps = sequence({messenger.end_call(), messenger.flush(), abandon_mutexes(system, target),
+                                 disown_calls(system, target), set(target.busy, 0), set(target.dispatched, 0),
+                                 target.work ? end_work(*target.work) : skip(),
+                                 initialise(system, target, target.constructed), mark_as_starting(target)});
     target.abort = system.builder().shared_statement(target.name + ".restart", if_then_else(target.exists, steps));
   }
   return *target.abort;

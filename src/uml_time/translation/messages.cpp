@@ -85,9 +85,10 @@ Expr Messenger::make_room() {
   for (const IncomingCall& call : self_.calls) {
     releases.emplace(releases.size() + 1, set(system_[call.caller].callee, system_.released_code()));
   }
-  const Expr body = sequence({set(position, 0), model::while_loop(any_of(is_input), model::assign(position, plus(position, 1))),
-                              look_up(queue.code(position), drops, skip()),
-                              look_up(queue.call(position), releases, skip()), queue.remove(position)});
+  const Expr body =
+      sequence({set(position, 0), model::while_loop(any_of(is_input), model::assign(position, plus(position, 1))),
+                look_up(queue.code(position), drops, skip()), look_up(queue.call(position), releases, skip()),
+                queue.remove(position)});
   return model::call(builder_.function(self_.name + ".make_room", {}, body), {});
 }
 
@@ -112,7 +113,10 @@ Expr Messenger::deliver(Instance& receiver, const Message& message, const syntax
   }
   }
   const Expr finished = any_of({receiver.configuration->finished(), negation(receiver.exists)});
-  return model::is_false(finished) ? queued : if_then_else(finished, dropped(other.tell(NoteKind::Dropped, message.signal, message.arguments)), queued);
+  return model::is_false(finished)
+             ? queued
+             : if_then_else(finished, dropped(other.tell(NoteKind::Dropped, message.signal, message.arguments)),
+                            queued);
 }
 
 Option Messenger::arrival(const Route& route) {

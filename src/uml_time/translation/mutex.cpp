@@ -52,12 +52,13 @@ Expr hand_over(System& system, const Instance& owner, const Instance& mutex) {
     std::vector<Expr> is_first{waits(user, mutex)};
     for (const ObjectId other_id : mutex.users) {
       if (const Instance& other = system[other_id]; other_id != id && other_id != owner.id) {
-        const Expr came_earlier = all_of({model::binary(Op::Equal, user.rank, other.rank),
-                                          less(user.place_in_line, other.place_in_line)});
+        const Expr came_earlier =
+            all_of({model::binary(Op::Equal, user.rank, other.rank), less(user.place_in_line, other.place_in_line)});
         is_first.push_back(any_of({negation(waits(other, mutex)), less(other.rank, user.rank), came_earlier}));
       }
     }
-    next = if_then_else(all_of(is_first), sequence({leave_line(system, user, mutex), grant(system, user, mutex)}), next);
+    next =
+        if_then_else(all_of(is_first), sequence({leave_line(system, user, mutex), grant(system, user, mutex)}), next);
   }
   return system.builder().shared_statement(mutex.name + ".hand_over", next);
 }
@@ -117,7 +118,8 @@ Expr lock(System& system, const Instance& self, const Instance& mutex) {
   for (const ObjectId user : mutex.users) {
     ahead = model::binary(Op::Add, ahead, waits(system[user], mutex));
   }
-  const Expr wait = sequence({model::assign(self.place_in_line, ahead), set(self.callee, System::callee_code(mutex.id))});
+  const Expr wait =
+      sequence({model::assign(self.place_in_line, ahead), set(self.callee, System::callee_code(mutex.id))});
   return sequence({tell(system, NoteKind::Called, self, mutex, "lock"),
                    if_then_else(equals(mutex.owner, 0), grant(system, self, mutex), wait)});
 }
@@ -125,15 +127,17 @@ Expr lock(System& system, const Instance& self, const Instance& mutex) {
 Expr unlock(System& system, const Instance& self, const Instance& mutex, const syntax::Position& where) {
   const Expr fault = system.builder().raise(
       model::FaultKind::Range, fmt::format("{} unlocks {}, which it does not own", self.name, mutex.name), where);
-  return sequence({tell(system, NoteKind::Called, self, mutex, "unlock"), if_then_else(negation(owns(self, mutex)), fault),
-                   release(system, self, mutex, "unlock"), hand_over(system, self, mutex)});
+  return sequence({tell(system, NoteKind::Called, self, mutex, "unlock"),
+                   if_then_else(negation(owns(self, mutex)), fault), release(system, self, mutex, "unlock"),
+                   hand_over(system, self, mutex)});
 }
 
 Expr abandon_mutexes(System& system, const Instance& self) {
   std::vector<Expr> steps;
   steps.reserve(2 * self.mutexes.size());
   for (const ObjectId id : self.mutexes) {
-    steps.push_back(if_then_else(waits(self, system[id]), sequence({leave_line(system, self, system[id]), set(self.callee, 0)})));
+    steps.push_back(
+        if_then_else(waits(self, system[id]), sequence({leave_line(system, self, system[id]), set(self.callee, 0)})));
   }
   for (const ObjectId id : self.mutexes) {
     steps.push_back(if_then_else(owns(self, system[id]), hand_over(system, self, system[id])));

@@ -209,7 +209,8 @@ Term Scope::resolve(const Ast& ast) {
   }
   if (ast.kind == Ast::Kind::Index) {
     const Ast& array = ast.operands[0];
-    return is_word(array) && bound(array.text) == nullptr ? element(named(array, false), ast) : element(term(array), ast);
+    return is_word(array) && bound(array.text) == nullptr ? element(named(array, false), ast)
+                                                          : element(term(array), ast);
   }
   const std::optional<Type> cast =
       ast.kind == Ast::Kind::Call && ast.operands.size() == 2 ? c_integer({ast.operands[0].text}) : std::nullopt;
@@ -217,7 +218,8 @@ Term Scope::resolve(const Ast& ast) {
     throw InputError{ast.where, fmt::format("'{}' is not the name of an attribute or a state", ast.spelling()),
                      "write name or owner.name"};
   }
-  return Term::of_value(wrapped(value(ast.operands[1]), {constant_value(*cast->lowest), constant_value(*cast->highest)}));
+  return Term::of_value(
+      wrapped(value(ast.operands[1]), {constant_value(*cast->lowest), constant_value(*cast->highest)}));
 }
 
 Term Scope::element(const Term& array, const Ast& ast) {

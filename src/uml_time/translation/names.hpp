@@ -49,9 +49,9 @@ struct Dictionary {
   Meanings plain;
   Meanings objects; // Roles or objects. They hide plain names before a dot, and are hidden by them elsewhere.
   std::map<std::string, std::shared_ptr<const Meanings>> groups; // Enumerations, and classes with constants.
-  std::map<std::string, std::string> ambiguous; // As written, and how to say it instead.
+  std::map<std::string, std::string> ambiguous;                  // As written, and how to say it instead.
   std::shared_ptr<const Referents> referents;
-  std::shared_ptr<const Dictionary> outer;      // What this one does not know.
+  std::shared_ptr<const Dictionary> outer; // What this one does not know.
 };
 
 // The enumerations, their literals, and the constants. Throws InputError.

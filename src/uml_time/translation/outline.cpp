@@ -77,8 +77,10 @@ public:
     add_awaited_calls(instance);
     for (const ObjectId id : instance.mutexes) {
       const Instance& mutex = system_[id];
-      add(equals(instance.callee, System::callee_code(id)), fmt::format("{} waits for the mutex {}", instance.name, mutex.name));
-      add(equals(mutex.owner, reference_to(instance.id)), fmt::format("{} owns the mutex {}", instance.name, mutex.name));
+      add(equals(instance.callee, System::callee_code(id)),
+          fmt::format("{} waits for the mutex {}", instance.name, mutex.name));
+      add(equals(mutex.owner, reference_to(instance.id)),
+          fmt::format("{} owns the mutex {}", instance.name, mutex.name));
     }
     for (const Instance& other : system_.instances()) {
       if (System::share_thread(instance, other) && !system_.is_preemptive(instance)) {

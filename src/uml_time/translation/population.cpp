@@ -94,7 +94,8 @@ void System::declare_class(Instance& instance, Scope& scope) {
     instance.priority = scope.constant_value(*object.priority);
   }
   if (instance.is_created() && !type.machine) {
-    throw InputError{object.count->where, fmt::format("objects of '{}' have no state machine, and could never finish", type.name.text),
+    throw InputError{object.count->where,
+                     fmt::format("objects of '{}' have no state machine, and could never finish", type.name.text),
                      fmt::format("draw one in a block @startuml {}", type.name.text)};
   }
   if (!type.machine) {
@@ -211,7 +212,8 @@ const Role& System::pool(const Action& creation) const {
 
 std::vector<std::string> System::constructed_by(const Action& creation) {
   const Class& type = class_of((*this)[pool(creation).members.front()]);
-  const auto constructor = std::ranges::find_if(type.signals, [&](const Signal& s) { return s.name.text == type.name.text; });
+  const auto constructor =
+      std::ranges::find_if(type.signals, [&](const Signal& s) { return s.name.text == type.name.text; });
   std::vector<std::string> names;
   if (constructor == type.signals.end()) {
     for (std::size_t i = 0; i < std::min(creation.arguments.size(), type.attributes.size()); ++i) {

@@ -38,7 +38,8 @@ public:
     double load = 0;
     for (const Transition& transition : task.chart->machine().transitions) {
       const bool enters = transition.kind != TransitionKind::Internal;
-      const double time = time_of(task, transition.effect) + (enters ? time_of(task, (*task.chart)[transition.target].entry) : 0);
+      const double time =
+          time_of(task, transition.effect) + (enters ? time_of(task, (*task.chart)[transition.target].entry) : 0);
       load += time > 0 ? time * rate(task, transition, true) : 0;
     }
     return load;
@@ -157,8 +158,10 @@ void declare_thread(System& system, ThreadId thread) {
     Work& work = instance->work.emplace(Work{.scale = scale, .is_stopwatch = is_stopwatch});
     work.phase = builder.variable(name + ".work", 0, Work::Unbounded);
     work.most = builder.variable(name + ".work_most", 0, longest_work);
-    work.least = std::ranges::all_of(spans, is_fixed) ? work.most : builder.variable(name + ".work_least", 0, longest_work);
-    work.clock = builder.clock(name + ".work_time", negation(equals(work.phase, Work::None)), instance->object->name.where);
+    work.least =
+        std::ranges::all_of(spans, is_fixed) ? work.most : builder.variable(name + ".work_least", 0, longest_work);
+    work.clock =
+        builder.clock(name + ".work_time", negation(equals(work.phase, Work::None)), instance->object->name.where);
     builder.network().invariants.push_back(
         model::implies(equals(work.phase, Work::Bounded), Span{work.least, work.most, scale}.invariant(work.clock)));
   }
@@ -216,7 +219,9 @@ Expr begin_work(System& system, const Instance& self, const Span& span, const sy
   if (!factor.is_integer()) {
     throw syntax::InputError{where, "a name in this time is both a parameter and something else", "rename one"};
   }
-  const auto scaled = [&](const Expr& bound) { return model::binary(Op::Multiply, bound, constant(factor.numerator())); };
+  const auto scaled = [&](const Expr& bound) {
+    return model::binary(Op::Multiply, bound, constant(factor.numerator()));
+  };
   std::vector<Expr> steps{set(work.phase, span.upper ? Work::Bounded : Work::Unbounded), model::reset_clock(work.clock),
                           model::assign(work.most, scaled(span.upper.value_or(span.lower)), where)};
   if (work.least != work.most) {

@@ -1,8 +1,8 @@
 // Pre-emptive threads. Of the objects that are in a `takes`, the one of highest priority runs.
 // Idea: if execution times are fixed and pre-emptions nest, the clock of a pre-empted `takes` can run on while its
-// bounds grow by the time of each one that pre-empts it; plain zones are then exact. Otherwise the clock is a stopwatch.
-// Paper: Fersman, Mokrushin, Pettersson and Yi, "Schedulability analysis of fixed-priority systems using timed
-// automata", 2006.
+// bounds grow by the time of each one that pre-empts it; plain zones are then exact. Otherwise the clock is a
+// stopwatch. Paper: Fersman, Mokrushin, Pettersson and Yi, "Schedulability analysis of fixed-priority systems using
+// timed automata", 2006.
 #pragma once
 
 #include "uml_time/translation/system.hpp"

@@ -99,7 +99,8 @@ System::System(const Design& design, Builder& builder)
       }
     }
     instance.has_thread = builder.shared_condition(instance.name + ".has_thread", all_of(ways));
-    instance.free = all_of({negation(instance.busy), instance.exists, negation(instance.starting), instance.has_thread});
+    instance.free =
+        all_of({negation(instance.busy), instance.exists, negation(instance.starting), instance.has_thread});
   }
 }
 
@@ -215,12 +216,14 @@ void System::declare_inputs(Instance& instance, Scope& scope) {
     const KnownSignal& signal = (*instance.signals)[id];
     if (!signal.is_input()) {
       if (signal.gap != nullptr && signal.is_sent) {
-        throw InputError{signal.gap->where, fmt::format("only an input has a gap, and an action sends '{}'", signal.name)};
+        throw InputError{signal.gap->where,
+                         fmt::format("only an input has a gap, and an action sends '{}'", signal.name)};
       }
       continue;
     }
     if (signal.carries_references()) {
-      throw InputError{signal.where, fmt::format("no action sends '{}', and an input cannot carry a reference", signal.name)};
+      throw InputError{signal.where,
+                       fmt::format("no action sends '{}', and an input cannot carry a reference", signal.name)};
     }
     const std::string name = fmt::format("{}.input{}", instance.name, base::index(id));
     if (signal.is_deferred || instance.may_be_kept || instance.chart->can_suspend()) {
@@ -244,12 +247,14 @@ void System::declare_links(Instance& instance) {
     }
   }
   for (auto& [key, route] : instance.routes) {
-    const std::string name = fmt::format("{}.{}{}", instance.name, key.first,
-                                         (*this)[key.second].object->count ? fmt::format("[{}]", (*this)[key.second].index) : "");
+    const std::string name =
+        fmt::format("{}.{}{}", instance.name, key.first,
+                    (*this)[key.second].object->count ? fmt::format("[{}]", (*this)[key.second].index) : "");
     if (route.is_lossy() && route.link->most_losses) {
       route.most_losses = instance.scope->constant_value(*route.link->most_losses);
       if (route.most_losses < 0 || route.most_losses > max_losses) {
-        throw InputError{route.link->most_losses->where, fmt::format("a link loses 0 to {} messages in a row", max_losses)};
+        throw InputError{route.link->most_losses->where,
+                         fmt::format("a link loses 0 to {} messages in a row", max_losses)};
       }
       route.losses = builder_.variable(name + "_losses", 0, route.most_losses);
     }

@@ -20,8 +20,8 @@ struct Route {
   const Link* link = nullptr;
   std::set<SignalId> signals; // Those that are sent along it.
   Span latency;
-  Fifo in_flight; // Only with latency.
-  std::uint32_t number = 0; // Tells it from the other routes with latency.
+  Fifo in_flight;               // Only with latency.
+  std::uint32_t number = 0;     // Tells it from the other routes with latency.
   std::int64_t most_losses = 0; // In a row, if the link sets a bound.
   Expr losses = constant(0);
 
@@ -87,12 +87,12 @@ struct Instance {
   std::map<SignalId, Expr> waiting_inputs; // For each input that may join the queue, whether it is there.
   std::map<SignalId, Gap> gaps;
   Expr dispatched = constant(0); // As Fifo::code(), while a suspended step may hold references as arguments.
-  std::vector<Expr> arguments;             // Of the event that is being dispatched.
+  std::vector<Expr> arguments;   // Of the event that is being dispatched.
 
-  Expr busy = constant(0);   // In a suspended step.
-  bool may_be_kept = false;  // Another object can hold its thread.
+  Expr busy = constant(0);  // In a suspended step.
+  bool may_be_kept = false; // Another object can hold its thread.
   Expr has_thread;
-  Expr may_resume; // After a call.
+  Expr may_resume;         // After a call.
   Expr rank = constant(0); // Its priority, with what it inherits.
   std::optional<Work> work;
   Expr free;                 // Not busy, nor kept from its thread.
@@ -105,16 +105,16 @@ struct Instance {
   Expr call = constant(0);         // The one that it is serving.
   Meanings input_facts;            // See query/events.hpp.
 
-  bool is_restarted = false; // By some action.
+  bool is_restarted = false;         // By some action.
   std::set<std::string> constructed; // The attributes that `new` sets.
-  Expr starting = constant(0); // It has been created or restarted, and is yet to take its initial transition.
+  Expr starting = constant(0);       // It has been created or restarted, and is yet to take its initial transition.
   Expr exists;
   std::optional<Expr> abort; // See lifecycle.hpp.
 
-  std::set<ObjectId> mutexes; // Those that it uses.
+  std::set<ObjectId> mutexes;       // Those that it uses.
   Expr place_in_line = constant(0); // How many others waited for the mutex when it came, and still do.
-  std::set<ObjectId> users; // Of a mutex.
-  Expr owner = constant(0); // Of a mutex, as a reference.
+  std::set<ObjectId> users;         // Of a mutex.
+  Expr owner = constant(0);         // Of a mutex, as a reference.
 
   [[nodiscard]] model::ActorId actor() const { return static_cast<model::ActorId>(id); }
   [[nodiscard]] bool is_created() const { return object->kind == ObjectKind::Pool; }

@@ -14,6 +14,7 @@ using product::CompiledEdge;
 using product::CompiledSync;
 
 constexpr std::size_t most_cases = 1U << 16U;
+constexpr std::int64_t work_per_edge = 4;
 
 struct Offer {
   const CompiledEdge* edge = nullptr; // Null for an optional partner that stays out.
@@ -59,7 +60,7 @@ private:
   [[nodiscard]] std::vector<Offer> offers(product::EdgeList edges) const {
     std::vector<Offer> result;
     for (const CompiledEdge& edge : edges) {
-      Table::poll();
+      Table::poll(work_per_edge);
       Interpreter reader{encoding_, control_, all()};
       reader.select(*edge.edge);
       const Pieces pieces = reader.valuations(edge.edge->guard);

@@ -53,6 +53,7 @@ void Search::take_steps(Visit visit, const Listener& listener) {
   zones::Mover& mover = abstraction_.mover;
   const std::span<const product::Step> steps =
       abstraction_.system.refine(visit.key, machine_.node(visit.control).steps);
+  Table::poll(4 * std::ssize(steps));
   for (std::size_t i = 0; i < steps.size(); ++i) {
     mover.set_guard(steps[i].guard);
     if (!mover.admits(visit.zone)) {

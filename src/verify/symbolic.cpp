@@ -21,7 +21,7 @@ namespace {
 using evidence::Verdict;
 using query::Query;
 
-constexpr std::int64_t first_trial = 1 << 16;
+constexpr std::int64_t first_trial = 1 << 18;
 constexpr std::int64_t work_per_trial_work = 32;
 constexpr double least_data_bits = 16;
 constexpr double least_states_per_set = 200;

@@ -32,7 +32,8 @@ struct Scene {
   [[nodiscard]] Pieces meetings(Predicate& goal, const Visit& visit) const {
     Pieces result;
     for (Piece piece : sees(goal, visit) ? goal.read(visit.control, visit.data).pieces : Pieces{}) {
-      if ((piece.data &= visit.data).is_false() || !abstraction.system.resolve(visit.key, piece.clocks)) {
+      piece.data &= visit.data;
+      if (piece.data.is_false() || !abstraction.system.resolve(visit.key, piece.clocks)) {
         continue;
       }
       abstraction.mover.set_guard(piece.clocks);

@@ -101,7 +101,8 @@ void Search::offer(zones::Key key, const dbm::Shape& shape, Arrival arrival) {
   for (const EntryId id : entries_of_[state]) {
     const Entry& other = entries_[base::index(id)];
     const bool is_larger = covers(shape, other.signature.get(), workspace.signature());
-    if (is_larger && (arrival.data -= other.passed).is_false()) {
+    arrival.data -= is_larger ? other.passed : Bdd{};
+    if (arrival.data.is_false()) {
       return;
     }
     if (const bool is_smaller = covers(shape, workspace.signature(), other.signature.get()); is_smaller && is_larger) {

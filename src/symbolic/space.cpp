@@ -53,6 +53,7 @@ std::vector<model::Expr> clock_tests(const model::Network& network, std::span<co
     read.add(network, predicate);
   }
   std::vector<model::Expr> tests;
+  tests.reserve(read.clocks_read.size());
   for (const model::ClockId clock : read.clocks_read) {
     tests.push_back(model::compare_clock(model::Op::LessEqual, clock, 0));
   }

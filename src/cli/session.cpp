@@ -96,7 +96,8 @@ base::Limits Session::limits() {
 }
 
 void Session::join_ranks() {
-  if ((cluster_ = join_cluster())) {
+  cluster_ = join_cluster();
+  if (cluster_) {
     ranks_.emplace(*cluster_);
   }
 }

@@ -259,7 +259,8 @@ void reach(base::Cluster& cluster, Context& context, const Reach& task) {
       rest.goals.push_back(task.goals[goal]);
     }
   }
-  if ((rest.needed = left.size()) > 0) {
+  rest.needed = left.size();
+  if (rest.needed > 0) {
     reach(context, rest);
   }
 }

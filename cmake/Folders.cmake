@@ -16,6 +16,19 @@ function(gnomon_folder)
   endif()
 endfunction()
 
+# Makes the current folder of src/ the module libgnomon_<folder>.so beside the program, which loads it on demand.
+# It takes only declarations from the folders that it USES.
+function(gnomon_module)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(gnomon_${folder} MODULE ${sources})
+  target_include_directories(gnomon_${folder} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(gnomon_${folder} PRIVATE ${ARG_LINKS})
+  set_target_properties(gnomon_${folder} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(gnomon gnomon_${folder})
+endfunction()
+
 # Makes the current folder of tests/ the Catch2 program test_<folder>.
 #   USES   folders of src/ that it tests or needs
 #   LINKS  test libraries and outside libraries

@@ -8,7 +8,7 @@ from pathlib import Path
 
 def declared_uses(folder: Path) -> set[str]:
     lists = (folder / "CMakeLists.txt").read_text(encoding="utf-8")
-    found = re.search(r"gnomon_folder\([^)]*?\bUSES\b(.*?)(?:\bLINKS\b|\))", lists, re.DOTALL)
+    found = re.search(r"gnomon_(?:folder|module)\([^)]*?\bUSES\b(.*?)(?:\bLINKS\b|\))", lists, re.DOTALL)
     return set(found[1].split()) if found else set()
 
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/errors.hpp"
-
 namespace zones {
 
 using product::Constraint;
@@ -100,20 +98,16 @@ dbm::Federation StuckValuations::find(const Expansion& expansion) {
     if (!set_enabling(step)) {
       continue;
     }
-    dbm::Zone possible = to_zone(enabling_, system_.clocks());
-    if (!possible.intersect(invariant)) {
-      continue;
-    }
-    if (!timing_.urgent) {
-      if (std::ranges::any_of(timing_.stopped, [&](model::ClockId clock) {
-            return std::ranges::any_of(possible.constraints(), [&](const dbm::Constraint& c) {
-              return c.left == base::index(clock) || c.right == base::index(clock);
-            });
-          })) {
-        throw base::Unsupported{"whether a state is a deadlock depends on a stopwatch that stands still"};
-      }
+    enabling_.insert(enabling_.end(), timing_.invariant.begin(), timing_.invariant.end());
+    // Waiting does not change what holds of a clock that stands still.
+    const auto standing = std::ranges::partition(enabling_, [&](const Constraint& c) {
+      return std::ranges::count(timing_.stopped, c.left == model::zero_clock ? c.right : c.left) == 0;
+    });
+    dbm::Zone possible = to_zone({enabling_.begin(), standing.begin()}, system_.clocks());
+    if (!timing_.urgent && !possible.is_empty()) {
       possible.down();
     }
+    possible.intersect(to_zone(standing, system_.clocks()));
     if (!stuck.subtract(possible)) {
       break;
     }

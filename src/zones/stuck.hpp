@@ -16,7 +16,6 @@ public:
   explicit StuckValuations(System& system) : system_{system}, invariant_of_(system.clocks()) {}
 
   // Within the invariant. The answer is usually none, and then it is found without zones.
-  // Throws base::Unsupported if it cannot tell because a stopwatch stands still.
   [[nodiscard]] dbm::Federation find(const Expansion& expansion);
   // Whether the last answer speaks only of the expansion's zones, since it had the steps of no other valuations.
   [[nodiscard]] bool is_partial() const { return is_partial_; }

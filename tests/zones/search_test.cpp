@@ -1,5 +1,6 @@
 // The corners of the abstraction, each with an answer worked out by hand.
 #include "base/memory_limit.hpp"
+#include "formats/tchecker.hpp"
 #include "support/catch.hpp"
 #include "zones/models.hpp"
 
@@ -68,6 +69,31 @@ TEST_CASE("each part of a disjunction keeps its own clock bounds") {
       trans a -> b {assign x = 0;}; } system P;)",
                   {"E<> !(P.a && x <= 3) && !P.b", "A[] P.b imply x <= 3", "A[] P.a && x <= 3"}};
   CHECK(summary(search(item)) == "fails fails fails");
+}
+
+TEST_CASE("a negated query holds only if it holds in every initial state") {
+  const query::Specification model = formats::read_tchecker(syntax::make_source("two.tck", R"(system:s
+    event:e
+    process:P
+    location:P:a{initial:}
+    location:P:b{initial:}
+    location:P:c
+    edge:P:b:c:e)"));
+  std::vector<query::Query> queries;
+  for (const char* text : {"EF P.c", "!EF P.c", "AG !P.c", "!AG !P.c", "!EF[<=2] P.c", "!AG P.b"}) {
+    queries.push_back(query::parse_query(query::query_text("query", text), *model.vocabulary));
+  }
+  CHECK(summary(verify::check(*model.network, queries).answers) == "fails fails fails fails fails holds");
+}
+
+TEST_CASE("a pre-empted task with a stopwatch deadlocks only when it is done") {
+  const Case item{R"(clock x, w;
+    process P() { state run {w <= 4 && x <= 2}, pre {w' == 0 && x <= 3}, done; init run;
+      trans run -> pre {guard x == 2 && w < 4; assign x = 0;}, pre -> run {guard x >= 1; assign x = 0;},
+        run -> done {guard w == 4;}; }
+    system P;)",
+                  {"A[] deadlock imply P.done", "A[] !deadlock", "A<> P.done", "response(P.run, P.done)"}};
+  CHECK(summary(search(item)) == "holds fails holds 7");
 }
 
 TEST_CASE("a model with no initial state is an error") {

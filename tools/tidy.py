@@ -26,7 +26,8 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gnomon" / "tidy"
 GROUP_SIZE = 12
 UNNAMED_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\} // namespace$", re.MULTILINE | re.DOTALL)
-DECLARATION = re.compile(r"^(?:(?:struct|class|enum class) |[\w\[][^(={\n]*?[ &*](?=\w+(?:\(| =|\{)))(\w+)", re.MULTILINE)
+DECLARATION = re.compile(
+    r"^(?:(?:struct|class|enum class) |[\w\[][^(={\n]*?[ &*](?=\w+(?:\(| =|\{)))(\w+)", re.MULTILINE)
 
 
 @functools.cache

@@ -97,7 +97,8 @@ private:
       std::vector<std::size_t> shared;
       zones::Reach task;
       for (const std::size_t question : members) {
-        if (questions_[question].is_existential != questions_[question].is_negated && context.product.initial_states().size() != 1) {
+        if (questions_[question].is_existential != questions_[question].is_negated &&
+            context.product.initial_states().size() != 1) {
           settle(question, reach_from_each(batch_.options(), context, questions_[question].goal), context);
         } else {
           shared.push_back(question);

@@ -13,7 +13,8 @@ using Kind = RequestOutcome::Kind;
 
 constexpr std::uint64_t max_failed_replays = 32;
 
-// Where steps were sieved out, valuations outside the zones look stuck, so suspicion proves nothing.
+// Where steps were sieved out, valuations outside the zones look stuck; and with stopwatches the fixpoints cannot
+// settle a suspicion.
 struct NeedsExactDeadlocks {};
 
 class Follower : public Visitor {
@@ -163,7 +164,7 @@ private:
     }
     if (tester.met_stuck_valuations() && !is_exact_) {
       may_be_stuck_ = true;
-      if (expansion.is_sieved) {
+      if (expansion.is_sieved || approximate_) {
         throw NeedsExactDeadlocks{};
       }
     }

@@ -206,9 +206,9 @@ bool Walk::can_close_loop() const {
       checkpoints_, [&](const Checkpoint& start) { return is_back_at(start) && repeatable_from(start, std::nullopt); });
 }
 
-bool Walk::close_loop(std::optional<model::ClockId> timer) {
+bool Walk::close_loop(std::optional<model::ClockId> timer, std::size_t phase) {
   for (const Checkpoint& start : checkpoints_ | std::views::reverse) {
-    if (const auto zone = is_back_at(start) ? repeatable_from(start, timer) : std::nullopt) {
+    if (const auto zone = is_back_at(start) && start.phase == phase ? repeatable_from(start, timer) : std::nullopt) {
       path_.loop_start = start.moves;
       const auto first = path_.moves.emplace(path_.moves.begin() + static_cast<std::ptrdiff_t>(start.moves),
                                              requirement(zone->constraints(space_->hull(node_))));
@@ -219,7 +219,7 @@ bool Walk::close_loop(std::optional<model::ClockId> timer) {
       return true;
     }
   }
-  checkpoints_.push_back({node_, point_, zone_, actions_.size(), path_.moves.size()});
+  checkpoints_.push_back({node_, point_, zone_, actions_.size(), path_.moves.size(), phase});
   return false;
 }
 

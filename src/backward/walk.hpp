@@ -41,7 +41,8 @@ public:
 
   // Makes a loop from an earlier call to this one, if some run along the path can repeat that stretch for ever.
   // With a `timer`, a formula clock that the stretch does not use, each round must take a tick.
-  [[nodiscard]] bool close_loop(std::optional<model::ClockId> timer);
+  // The two calls must have the same `phase`.
+  [[nodiscard]] bool close_loop(std::optional<model::ClockId> timer, std::size_t phase = 0);
   // Whether it could without a timer.
   [[nodiscard]] bool can_close_loop() const;
 
@@ -60,6 +61,7 @@ private:
     dbm::Zone zone;
     std::size_t actions = 0;
     std::size_t moves = 0;
+    std::size_t phase = 0;
   };
 
   [[nodiscard]] const dbm::Federation& valuations(Part part) const {

@@ -8,6 +8,7 @@
 #include "cli/report_files.hpp"
 #include "cli/session.hpp"
 #include "query/parser.hpp"
+#include "report/baseline.hpp"
 #include "report/json.hpp"
 #include "report/sweep.hpp"
 #include "report/text.hpp"
@@ -20,12 +21,19 @@ namespace {
 using evidence::Answer;
 using evidence::Verdict;
 
-Status status_of(std::span<const Answer> answers) {
+// With a baseline, a failure that it records is known, and only a change is news.
+Status status_of(std::span<const Answer> answers, const std::optional<report::Comparison>& comparison) {
   const auto some = [&](Verdict verdict) { return std::ranges::count(answers, verdict, &Answer::verdict) > 0; };
   if (some(Verdict::Error)) {
     return Status::BadInput;
   }
-  if (some(Verdict::Fails)) {
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const bool is_known = comparison && comparison->is_recorded[i] && answers[i].verdict == Verdict::Fails;
+    if (report::is_unwelcome(answers[i]) && !is_known) {
+      return Status::Fails;
+    }
+  }
+  if (comparison && !comparison->regressions.empty()) {
     return Status::Fails;
   }
   return some(Verdict::Unknown) || some(Verdict::Unsupported) ? Status::Undecided : Status::Success;
@@ -43,6 +51,8 @@ public:
          {"--sweep", &sweep_, "Check across the range of a constant, and find where verdicts flip", "NAME=LO..HI"},
          {"--trace", &all_traces_, "Show every run that was found, not only those of failing queries"},
          {"--no-trace", &no_traces_, "Show no runs"},
+         {"--baseline", &baseline_, "Fail if a verdict differs from this output of --json, or a worst case has grown",
+          "FILE"},
          {"--stats", &statistics_, "Show the algorithm and the cost of each answer"}}};
     files_.add_options(description.options);
     return description;
@@ -50,10 +60,15 @@ public:
 
   Status run(Session& session) override {
     const base::Budget clock;
-    files_.check_names({model_, query_file_});
+    files_.check_names({model_, query_file_, baseline_});
+    if (!sweep_.empty() && !baseline_.empty()) {
+      throw syntax::InputError{{}, "--sweep cannot be compared with a baseline", "leave out one of the two options"};
+    }
     if (!sweep_.empty()) {
       return run_sweep(session);
     }
+    const auto baseline =
+        baseline_.empty() ? std::nullopt : std::optional{report::Baseline{syntax::read_source(baseline_)}};
     const query::Specification model = session.load(model_);
     const model::Network& network = *model.network;
     const std::vector<query::Query> queries = parse_queries(model);
@@ -72,11 +87,13 @@ public:
     }
     const verify::Results results = verify::check(network, queries, options);
 
-    const report::Report report{network,         model_,           session.arguments(),    model.warnings,
-                                results.answers, results.findings, clock.elapsed_seconds()};
+    const auto comparison = baseline ? std::optional{baseline->compare(network, results.answers)} : std::nullopt;
+    const report::Report report{
+        network,         model_,           session.arguments(),     model.warnings,
+        results.answers, results.findings, clock.elapsed_seconds(), comparison ? &*comparison : nullptr};
     session.print(session.json() ? report::check_json(report) : closing_text(report, session.style()));
     files_.write(report, queries, session);
-    return status_of(results.answers);
+    return status_of(results.answers, comparison);
   }
 
 private:
@@ -105,32 +122,29 @@ private:
         answers.push_back(course.samples[stretch.first].answer);
       }
     }
-    return status_of(answers);
+    return status_of(answers, std::nullopt);
   }
 
   [[nodiscard]] bool has_own_queries() const { return !query_file_.empty() || !formulas_.empty(); }
 
   [[nodiscard]] std::vector<query::Query> parse_queries(const query::Specification& model) const {
-    std::vector<query::QueryText> texts;
-    if (!has_own_queries()) {
-      texts = model.queries;
-    } else if (!query_file_.empty()) {
-      texts = query::split_query_file(syntax::read_source(query_file_));
+    const auto is_query = [&](const query::QueryText& text) { return !query::is_assumption(text, *model.vocabulary); };
+    std::vector<query::QueryText> texts = model.queries;
+    if (has_own_queries()) {
+      std::erase_if(texts, is_query);
+    }
+    if (!query_file_.empty()) {
+      std::ranges::move(query::split_query_file(syntax::read_source(query_file_)), std::back_inserter(texts));
     }
     for (std::size_t i = 0; i < formulas_.size(); ++i) {
       texts.push_back(query::query_text(fmt::format("<query {}>", i + 1), formulas_[i]));
     }
-    if (texts.empty()) {
+    if (std::ranges::none_of(texts, is_query)) {
       throw syntax::InputError{{},
                                fmt::format("{} contains no query", query_file_.empty() ? model_ : query_file_),
                                "ask one with -q, such as -q 'AG !deadlock'"};
     }
-    std::vector<query::Query> queries;
-    queries.reserve(texts.size());
-    for (const query::QueryText& text : texts) {
-      queries.push_back(query::parse_query(text, *model.vocabulary));
-    }
-    return queries;
+    return query::parse_queries(texts, *model.vocabulary);
   }
 
   // Several queries often fail by one run, as all do after a fault: it is shown once.
@@ -145,7 +159,7 @@ private:
 
   [[nodiscard]] std::string answer_text(const model::Network& network, const Answer& answer,
                                         const report::Style& style) {
-    const bool with_trace = all_traces_ || answer.verdict != Verdict::Holds;
+    const bool with_trace = all_traces_ || (answer.verdict != Verdict::Holds && !report::fails_as_expected(answer));
     return report::answer_text(network, answer, style) +
            (statistics_ ? report::statistics_text(answer.statistics, style) : "") +
            (with_trace ? trace_text(network, answer.trace, report::short_title(answer), style) : "");
@@ -163,6 +177,7 @@ private:
   std::string model_;
   std::string query_file_;
   std::string sweep_;
+  std::string baseline_;
   std::vector<std::string> formulas_;
   bool all_traces_ = false;
   bool no_traces_ = false;

@@ -1,5 +1,7 @@
 // gnomon convert
 #include "base/output_file.hpp"
+#include <algorithm>
+
 #include "cli/output.hpp"
 #include "formats/export/export.hpp"
 #include "query/parser.hpp"
@@ -53,11 +55,13 @@ private:
       texts.push_back(query::query_text("-q", formula));
     }
     const bool are_given = !query_file_.empty() || !formulas_.empty();
-    std::vector<query::Query> queries;
-    for (const query::QueryText& text : are_given ? texts : model.queries) {
-      queries.push_back(query::parse_query(text, *model.vocabulary));
-      if (are_given && queries.back().kind == query::Query::Kind::Malformed) {
-        throw syntax::InputError{{}, queries.back().reason};
+    std::ranges::copy_if(model.queries, std::back_inserter(texts), [&](const query::QueryText& text) {
+      return !are_given || query::is_assumption(text, *model.vocabulary);
+    });
+    std::vector<query::Query> queries = query::parse_queries(texts, *model.vocabulary);
+    for (const query::Query& query : queries) {
+      if (are_given && query.kind == query::Query::Kind::Malformed) {
+        throw syntax::InputError{{}, query.reason};
       }
     }
     return queries;

@@ -103,7 +103,9 @@ std::vector<std::string> certify(const model::Network& network, std::span<const 
   for (std::size_t i = 0; i < queries.size(); ++i) {
     const Claim& claim = certificate.claims[i];
     const std::optional<Reachability> question = as_reachability(network, queries[i]);
-    if (queries[i].kind != query::Query::Kind::Truth) {
+    if (!queries[i].is_plain()) {
+      refusals[i] = "no certificate can show events or LTL";
+    } else if (queries[i].kind != query::Query::Kind::Truth) {
       refusals[i] = queries[i].reason.empty() ? "no certificate can show a value" : queries[i].reason;
     } else if (is_in_doubt(network, queries[i].formula)) {
       refusals[i] = "the verdict depends on a part of the model that could not be read";

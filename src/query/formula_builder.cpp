@@ -33,6 +33,8 @@ constexpr std::array operators{
     Operator{"E[]", Formula::Kind::EG, Paths::All},
 };
 
+constexpr std::array watch_words{"sent", "received", "lost", "fired", "becomes", "once", "between", "repeats"};
+
 // An initialiser list would copy the trees.
 template <class... Formulas>
 std::vector<Formula> list_of(Formulas... formulas) {
@@ -43,6 +45,21 @@ std::vector<Formula> list_of(Formulas... formulas) {
 
 std::string text_of(const Ast& ast) {
   return one_line({ast.where, ast.length});
+}
+
+Formula linear_operator(const Ast& ast, std::vector<Formula> parts, const Interval& times) {
+  if (ast.text == "X") {
+    throw base::Unsupported{"LTL's X is not supported: in dense time no position is the next"};
+  }
+  if (ast.text == "G" || ast.text == "F") {
+    parts.insert(parts.begin(), state(model::constant(ast.text == "F" ? 1 : 0)));
+  } else if (ast.text == "W") {
+    parts = list_of(parts[1], any_of(parts));
+  } else if (ast.text != "U" && ast.text != "R") {
+    throw InputError{ast.where, fmt::format("{} is not an operator of LTL", ast.text), "LTL has G, F, U, R and W"};
+  }
+  return temporal(ast.text == "F" || ast.text == "U" ? Formula::Kind::Until : Formula::Kind::Release, std::move(parts),
+                  times);
 }
 
 } // namespace
@@ -66,7 +83,74 @@ std::string one_line(const syntax::Slice& text) {
 }
 
 FormulaBuilder::FormulaBuilder(Vocabulary& vocabulary)
-    : vocabulary_{vocabulary}, deadlock_{vocabulary, "deadlock", model::Term::of_value(vocabulary.network().deadlock)} {
+    : vocabulary_{vocabulary}, deadlock_{vocabulary, "deadlock", model::Term::of_value(vocabulary.network().deadlock)},
+      events_{vocabulary} {}
+
+bool FormulaBuilder::is_the_models(const Ast& ast) {
+  try {
+    static_cast<void>(vocabulary_.term(ast));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+bool FormulaBuilder::is_watch(const Ast& ast) {
+  return ast.kind == Kind::Call &&
+         std::ranges::any_of(watch_words, [&](std::string_view word) { return ast.operands[0].is_name(word); }) &&
+         !is_the_models(ast);
+}
+
+model::Expr FormulaBuilder::watch(Watch watch) {
+  const auto number = static_cast<std::size_t>(std::ranges::find(watches_, watch) - watches_.begin());
+  if (number == watches_.size()) {
+    watches_.push_back(std::move(watch));
+  }
+  return model::emit(static_cast<model::NoteId>(number));
+}
+
+// A condition that an observer reads at each step.
+model::Expr FormulaBuilder::remembered(const Ast& ast) {
+  const Formula formula = build(ast);
+  bool is_discrete = formula.kind == Formula::Kind::State && !model::depends_on_clocks(formula.predicate);
+  model::visit(formula.predicate, [&](const model::Expr& part) {
+    is_discrete = is_discrete && part->op != model::Op::Faulted &&
+                  (part->op != model::Op::Emit || watches_[part->id].kind != Watch::Kind::Repeats);
+  });
+  if (!is_discrete) {
+    throw base::Unsupported{syntax::Diagnostic{
+        ast.where,
+        fmt::format("an observer follows only events and conditions on states and data, and not '{}'", text_of(ast))}
+                                .to_string()};
+  }
+  return formula.predicate;
+}
+
+model::Expr FormulaBuilder::beginning(const model::Expr& condition) {
+  const bool is_event = condition->op == model::Op::Emit && watches_[condition->id].kind != Watch::Kind::Between;
+  return is_event ? condition : watch({.kind = Watch::Kind::Becomes, .operands = {condition}});
+}
+
+model::Expr FormulaBuilder::build_watch(const Ast& call) {
+  const std::string& word = call.operands[0].text;
+  const bool takes_two = word == "between" || word == "repeats";
+  if (!takes_two && word != "once" && word != "becomes") {
+    return watch(events_.event(call));
+  }
+  if (call.operands.size() != (takes_two ? 3 : 2)) {
+    throw InputError{call.where, fmt::format("{} takes {}", word, takes_two ? "two arguments" : "one argument")};
+  }
+  const model::Expr first = remembered(call.operands[1]);
+  if (word == "becomes") {
+    return beginning(first);
+  }
+  if (word == "repeats") {
+    return watch({.kind = Watch::Kind::Repeats,
+                  .operands = {beginning(first)},
+                  .time = vocabulary_.constant_duration(call.operands[2])});
+  }
+  return watch({.kind = Watch::Kind::Between,
+                .operands = {first, takes_two ? remembered(call.operands[2]) : model::constant(0)}});
 }
 
 // Neither UPPAAL nor TChecker reserves the word, so a model's own `timelock` comes first.
@@ -75,18 +159,16 @@ bool FormulaBuilder::is_timelock(const Ast& ast) {
     return false;
   }
   if (!timelock_is_keyword_) {
-    try {
-      static_cast<void>(vocabulary_.term(ast));
-      timelock_is_keyword_ = false;
-    } catch (const InputError&) {
-      timelock_is_keyword_ = true;
-    }
+    timelock_is_keyword_ = !is_the_models(ast);
   }
   return *timelock_is_keyword_;
 }
 
 bool FormulaBuilder::is_temporal(const Ast& ast) {
-  return ast.kind == Kind::Temporal || ast.kind == Kind::Reset || is_timelock(ast) ||
+  if (ast.kind == Kind::Member) {
+    return false; // A template may have the name of a watch.
+  }
+  return ast.kind == Kind::Temporal || ast.kind == Kind::Reset || is_timelock(ast) || is_watch(ast) ||
          std::ranges::any_of(ast.operands, [&](const Ast& part) { return is_temporal(part); });
 }
 
@@ -120,7 +202,10 @@ Formula FormulaBuilder::build_untitled(const Ast& ast) {
   case Kind::Reset:
     return build_reset(ast);
   default:
-    throw InputError{ast.where, "a temporal formula or `timelock` stands where a value is needed",
+    if (is_watch(ast)) {
+      return state(build_watch(ast));
+    }
+    throw InputError{ast.where, "a temporal formula, an event or `timelock` stands where a value is needed",
                      "combine them with ! && || imply forall exists"};
   }
   return ast.kind == Kind::And || ast.kind == Kind::Forall ? all_of(std::move(parts)) : any_of(std::move(parts));
@@ -132,6 +217,9 @@ Formula FormulaBuilder::build_operator(const Ast& ast) {
   for (const Ast& operand : std::span{ast.operands}.subspan(1)) {
     parts.push_back(build(operand));
   }
+  if (is_linear_) {
+    return linear_operator(ast, std::move(parts), times);
+  }
   if (ast.text == "-->") {
     Formula answer = temporal(Formula::Kind::AF, list_of(std::move(parts[1])), times, Paths::All);
     answer.text = fmt::format("A<>{} {}", ast.operands[0].spelling(), answer.operands[0].text);
@@ -142,6 +230,9 @@ Formula FormulaBuilder::build_operator(const Ast& ast) {
 }
 
 Formula FormulaBuilder::build_reset(const Ast& ast) {
+  if (is_linear_) {
+    throw base::Unsupported{"LTL has no formula clocks; put the query in TCTL"};
+  }
   const auto number = static_cast<std::size_t>(std::ranges::find(clocks_, ast.text) - clocks_.begin());
   if (number == clocks_.size()) {
     clocks_.push_back(ast.text);
@@ -206,24 +297,14 @@ void FormulaBuilder::collect_premises(const Ast& ast, bool is_invariant, std::ve
     for (const Ast& operand : ast.operands) {
       collect_premises(operand, is_invariant, found);
     }
-  } else if (is_operator && (ast.text == "AG" || ast.text == "A[]")) {
+  } else if (is_operator && (ast.text == "AG" || ast.text == "A[]" || ast.text == "G")) {
     collect_premises(ast.operands[1], true, found);
   } else if (is_operator && ast.text == "-->") {
     found.push_back(build(ast.operands[1]));
   } else if (is_invariant && ast.kind == Kind::Imply) {
-    found.push_back(build(ast.operands[0]));
-  }
-}
-
-void FormulaBuilder::check_atoms(const Ast& ast) {
-  if (ast.kind == Kind::Interval) {
-    static_cast<void>(interval(ast));
-  } else if (!syntax::contains(ast, Kind::Temporal)) {
-    static_cast<void>(build(ast));
-  } else if (ast.kind == Kind::Forall || ast.kind == Kind::Exists) {
-    vocabulary_.for_each_value(ast, [&] { check_atoms(ast.operands[1]); });
-  } else {
-    std::ranges::for_each(ast.operands, [&](const Ast& operand) { check_atoms(operand); });
+    if (!is_linear_ || !syntax::contains(ast.operands[0], Kind::Temporal)) {
+      found.push_back(build(ast.operands[0]));
+    }
   }
 }
 

@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
-#include "query/formula_builder.hpp"
+#include "query/fairness.hpp"
+#include "query/linear.hpp"
+#include "query/patterns.hpp"
 
 namespace query {
 namespace {
@@ -22,17 +24,20 @@ syntax::Dialect with_logic(syntax::Dialect dialect, syntax::Logic logic) {
   return dialect;
 }
 
-bool is_response(const Ast& ast) {
-  return ast.kind == Ast::Kind::Call && ast.operands[0].is_name("response");
+bool is_timing(const Ast& ast) {
+  return ast.kind == Ast::Kind::Call && (ast.operands[0].is_name("response") || ast.operands[0].is_name("latency"));
 }
 
 // Whether what follows `word:` is a query of its own, and not a list of values.
 bool is_followed_by_query(Cursor cursor) {
   cursor.next();
   cursor.next();
+  if (may_be_pattern(cursor)) {
+    return true;
+  }
   try {
     const Ast ast = syntax::parse_expression(cursor);
-    return is_response(ast) || syntax::contains(ast, Ast::Kind::Temporal) || cursor.at(":") || cursor.at("{");
+    return is_timing(ast) || syntax::contains(ast, Ast::Kind::Temporal) || cursor.at(":") || cursor.at("{");
   } catch (const syntax::InputError&) {
     return false;
   }
@@ -114,39 +119,108 @@ void parse_extremum(Cursor& cursor, FormulaBuilder& builder, Query& query) {
   cursor.expect_end();
 }
 
-void parse_body(Cursor cursor, const syntax::Slice& body, Vocabulary& vocabulary, Query& query) {
-  FormulaBuilder builder{vocabulary};
-  const Token& second = cursor.peek(1);
-  if (cursor.at("LTL") && (second.kind <= TokenKind::String || second.is("(") || second.is("!"))) {
-    const syntax::Slice rest = body.sub(second.offset - body.where.offset);
-    builder.check_atoms(syntax::parse_expression(rest, with_logic(vocabulary.dialect(), syntax::Logic::Linear)));
-    throw base::Unsupported{"LTL queries are not supported; many can be put in TCTL"};
-  }
-  if ((cursor.at("sup") || cursor.at("inf")) && (second.is("{") || second.is(":"))) {
-    parse_extremum(cursor, builder, query);
-  } else {
-    const Ast ast = syntax::parse_expression(cursor);
-    cursor.expect_end();
-    if (!is_response(ast)) {
-      query.formula = builder.build(ast);
-      query.premises = builder.premises(ast);
-    } else if (ast.operands.size() == 3) {
-      query.kind = Query::Kind::Response;
-      query.formula = builder.build(ast.operands[1]);
-      query.answer = builder.build(ast.operands[2]);
-    } else {
-      throw syntax::InputError{ast.where, "response takes two formulas", "write response(request, answer)"};
-    }
-  }
-  query.formula_clocks = builder.formula_clocks();
+bool has_bounds(const Formula& formula) {
+  return !formula.interval.is_everything() || std::ranges::any_of(formula.operands, has_bounds);
 }
 
-} // namespace
+void parse_linear(const Ast& ast, FormulaBuilder& builder, Query& query) {
+  builder.read_as_linear();
+  query.formula = builder.build(ast);
+  query.premises = builder.premises(ast);
+  if (std::optional<Formula> twin = branching_twin(query.formula)) {
+    query.formula = std::move(*twin);
+  } else if (has_bounds(query.formula)) {
+    throw base::Unsupported{"this LTL formula has time bounds and no twin in TCTL"};
+  } else {
+    query.kind = Query::Kind::Linear;
+  }
+}
 
-Query parse_query(const QueryText& text, Vocabulary& vocabulary) {
+void parse_timing(const Ast& ast, FormulaBuilder& builder, Query& query) {
+  const bool is_latency = ast.operands[0].is_name("latency");
+  if (ast.operands.size() == 3) {
+    query.kind = is_latency ? Query::Kind::Latency : Query::Kind::Response;
+    query.formula = builder.build(ast.operands[1]);
+    query.answer = builder.build(ast.operands[2]);
+  }
+  const auto is_event = [&](const Formula& formula) {
+    return formula.predicate->op == model::Op::Emit &&
+           builder.watches()[formula.predicate->id].kind == Watch::Kind::Event;
+  };
+  if (is_latency && !(is_event(query.formula) && is_event(query.answer))) {
+    throw syntax::InputError{ast.where, "latency takes two events", "write latency(sent(a.s), received(a.s))"};
+  }
+  if (ast.operands.size() != 3) {
+    throw syntax::InputError{ast.where, "response takes two formulas", "write response(request, answer)"};
+  }
+}
+
+void parse_formula(Cursor cursor, FormulaBuilder& builder, Query& query) {
+  const Ast ast = syntax::parse_expression(cursor);
+  cursor.expect_end();
+  if (is_timing(ast)) {
+    parse_timing(ast, builder, query);
+  } else {
+    query.formula = builder.build(ast);
+    query.premises = builder.premises(ast);
+  }
+}
+
+// A text is a pattern only if it is no formula, so that a model is free to have a function `never`.
+void parse_formula_or_pattern(const Cursor& cursor, FormulaBuilder& builder, Query& query) {
+  try {
+    parse_formula(cursor, builder, query);
+  } catch (const syntax::InputError&) {
+    if (!may_be_pattern(cursor)) {
+      throw;
+    }
+    const syntax::Slice meaning = syntax::whole(expand_pattern(cursor));
+    parse_formula({meaning, cursor.dialect()}, builder, query);
+    query.meaning = one_line(meaning);
+  }
+}
+
+Cursor cursor_over(const QueryText& text, const Vocabulary& vocabulary) {
+  return {{text.where, text.length}, with_logic(vocabulary.dialect(), syntax::Logic::Branching)};
+}
+
+void parse_body(Cursor cursor, const syntax::Slice& body, std::span<const QueryText> assumptions,
+                Vocabulary& vocabulary, Query& query) {
+  FormulaBuilder builder{vocabulary};
+  const Token& second = cursor.peek(1);
+  if (is_assumption(cursor)) {
+    add_assumption(cursor, builder, query);
+    throw base::Unsupported{"a fairness assumption is no query, and has no name"};
+  }
+  if (cursor.at("LTL") && (second.kind <= TokenKind::String || second.is("(") || second.is("!"))) {
+    const syntax::Slice rest = body.sub(second.offset - body.where.offset);
+    parse_linear(syntax::parse_expression(rest, with_logic(vocabulary.dialect(), syntax::Logic::Linear)), builder,
+                 query);
+  } else if ((cursor.at("sup") || cursor.at("inf")) && (second.is("{") || second.is(":"))) {
+    parse_extremum(cursor, builder, query);
+  } else {
+    parse_formula_or_pattern(cursor, builder, query);
+  }
+  if (query.expected_to_fail && query.kind != Query::Kind::Truth && query.kind != Query::Kind::Linear) {
+    throw syntax::InputError{query.where, "a value cannot be expected to fail", "compare values with --baseline"};
+  }
+  for (const QueryText& line : depends_on_fairness(query) ? assumptions : std::span<const QueryText>{}) {
+    add_assumption(cursor_over(line, vocabulary), builder, query);
+  }
+  query.formula_clocks = builder.formula_clocks();
+  query.watches = builder.watches();
+}
+
+bool take_expectation(Cursor& cursor) {
+  return cursor.at("expect") && cursor.peek(1).is("fails") && cursor.accept("expect") && cursor.accept("fails");
+}
+
+Query parse_under(std::span<const QueryText> assumptions, const QueryText& text, Vocabulary& vocabulary) {
   const syntax::Slice all{text.where, text.length};
-  Cursor cursor{all, with_logic(vocabulary.dialect(), syntax::Logic::Branching)};
-  Query query{.name = text.name.empty() ? take_name(cursor) : text.name, .where = cursor.position()};
+  Cursor cursor = cursor_over(text, vocabulary);
+  Query query{.name = text.name.empty() ? take_name(cursor) : text.name};
+  query.expected_to_fail = take_expectation(cursor);
+  query.where = cursor.position();
   const syntax::Slice body = all.sub(query.where.offset - text.where.offset);
   query.text = one_line(body);
 
@@ -160,7 +234,7 @@ Query parse_query(const QueryText& text, Vocabulary& vocabulary) {
         .kind = kind, .name = query.name, .text = query.text, .where = query.where, .reason = std::move(reason)};
   };
   try {
-    parse_body(cursor, body, vocabulary, query);
+    parse_body(cursor, body, assumptions, vocabulary, query);
     return query;
   } catch (const base::Unsupported& error) {
     return refused(Query::Kind::Unsupported, error.what());
@@ -171,12 +245,39 @@ Query parse_query(const QueryText& text, Vocabulary& vocabulary) {
   }
 }
 
+} // namespace
+
+Query parse_query(const QueryText& text, Vocabulary& vocabulary) {
+  return parse_under({}, text, vocabulary);
+}
+
+bool is_assumption(const QueryText& text, const Vocabulary& vocabulary) {
+  return text.name.empty() && is_assumption(cursor_over(text, vocabulary));
+}
+
+std::vector<Query> parse_queries(std::span<const QueryText> texts, Vocabulary& vocabulary) {
+  std::vector<QueryText> assumptions;
+  for (const QueryText& text : texts) {
+    if (is_assumption(text, vocabulary)) {
+      assumptions.push_back(text);
+    }
+  }
+  std::vector<Query> queries;
+  for (const QueryText& text : texts) {
+    Query query = parse_under(assumptions, text, vocabulary);
+    if (query.kind == Query::Kind::Malformed || !is_assumption(text, vocabulary)) {
+      queries.push_back(std::move(query));
+    }
+  }
+  return queries;
+}
+
 model::Expr parse_predicate(const syntax::Slice& text, Vocabulary& vocabulary) {
   const Ast ast = syntax::parse_expression(text, with_logic(vocabulary.dialect(), syntax::Logic::Branching));
   const Formula formula = FormulaBuilder{vocabulary}.build(ast);
-  if (formula.kind != Formula::Kind::State) {
+  if (formula.kind != Formula::Kind::State || model::contains(formula.predicate, model::Op::Emit)) {
     throw syntax::InputError{ast.where, "a condition on one state is needed here",
-                             "leave out the temporal operators and `timelock`"};
+                             "leave out the temporal operators, events and `timelock`"};
   }
   return formula.predicate;
 }

@@ -1,6 +1,7 @@
 // From the text of queries to formulas.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "query/formula.hpp"
@@ -12,6 +13,12 @@ namespace query {
 // The text may start with `name:`. Parsing may add scratch slots, functions and fault types to the network, so parse
 // every query before building anything from the network.
 [[nodiscard]] Query parse_query(const QueryText& text, Vocabulary& vocabulary);
+
+// Whether it is a `fair` line.
+[[nodiscard]] bool is_assumption(const QueryText& text, const Vocabulary& vocabulary);
+
+// The `fair` lines among the texts apply to all the others, and give a query of their own only if they are malformed.
+[[nodiscard]] std::vector<Query> parse_queries(std::span<const QueryText> texts, Vocabulary& vocabulary);
 
 // A condition on one state, such as `--observe` takes. Throws syntax::InputError or base::Unsupported.
 [[nodiscard]] model::Expr parse_predicate(const syntax::Slice& text, Vocabulary& vocabulary);

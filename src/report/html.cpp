@@ -98,6 +98,9 @@ private:
     std::string content = element("strong", "name", answer.name) + element("code", "formula", answer.formula) +
                           element("strong", "result", values.empty() ? "" : "= " + values) +
                           element("p", "reason", answer.reason);
+    for (const std::string& note : notes_on(answer)) {
+      content += element("p", "reason", note);
+    }
     for (const std::string& warning : answer.warnings) {
       content += element("p", "reason", "Warning: " + warning);
     }

@@ -54,6 +54,15 @@ void add_value(Json& json, const evidence::Value& value) {
 
 Json answer_json(const model::Network& network, const evidence::Answer& answer) {
   Json json{{"name", answer.name}, {"formula", answer.formula}, {"verdict", verdict_name(answer.verdict)}};
+  if (!answer.meaning.empty()) {
+    json["means"] = answer.meaning;
+  }
+  if (!answer.assumptions.empty()) {
+    json["fairness"] = answer.assumptions;
+  }
+  if (answer.expected_to_fail) {
+    json["expected"] = verdict_name(evidence::Verdict::Fails);
+  }
   if (!answer.reason.empty()) {
     json["reason"] = answer.reason;
   }
@@ -108,6 +117,12 @@ std::string check_json(const Report& report) {
   json["assumptions"] = network.outline.assumptions;
   json["warnings"] = array_of(report.warnings, message_json);
   json["queries"] = array_of(report.answers, [&](const auto& answer) { return answer_json(network, answer); });
+  if (report.comparison != nullptr) {
+    for (const auto& [answer, change] : report.comparison->regressions) {
+      json["queries"][answer]["changes"].push_back(change);
+    }
+    json["not_asked"] = report.comparison->missing;
+  }
   json["findings"] = array_of(report.findings, [&](const auto& finding) { return finding_json(network, finding); });
   json["seconds"] = report.seconds;
   return json_text(json);

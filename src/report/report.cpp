@@ -26,6 +26,28 @@ std::string value_text(const model::Network& network, const Value& value) {
 
 } // namespace
 
+bool fails_as_expected(const evidence::Answer& answer) {
+  return answer.expected_to_fail && answer.verdict == Verdict::Fails;
+}
+
+bool is_unwelcome(const evidence::Answer& answer) {
+  return answer.verdict == (answer.expected_to_fail ? Verdict::Holds : Verdict::Fails);
+}
+
+std::vector<std::string> notes_on(const evidence::Answer& answer) {
+  std::vector<std::string> notes;
+  if (!answer.meaning.empty()) {
+    notes.push_back("means " + one_line(answer.meaning));
+  }
+  if (!answer.assumptions.empty()) {
+    notes.push_back("assumes " + one_line(join(answer.assumptions)));
+  }
+  if (answer.expected_to_fail) {
+    notes.emplace_back(fails_as_expected(answer) ? "as expected" : "it was expected to fail");
+  }
+  return notes;
+}
+
 std::string_view verdict_name(Verdict verdict) {
   constexpr std::array names{"holds", "fails", "unknown", "unsupported", "error"};
   return names.at(base::index(verdict));

@@ -11,6 +11,18 @@
 
 namespace report {
 
+// How the answers differ from those of an earlier run.
+struct Comparison {
+  struct Regression {
+    std::size_t answer = 0;
+    std::string change; // Such as "was holds, now fails".
+  };
+
+  std::vector<bool> is_recorded; // For each answer: the earlier run had its query.
+  std::vector<Regression> regressions;
+  std::vector<std::string> missing; // The queries that only the earlier run had.
+};
+
 struct Report {
   const model::Network& network;
   std::string model; // The name of its file.
@@ -19,7 +31,16 @@ struct Report {
   std::span<const evidence::Answer> answers;
   std::span<const evidence::Finding> findings;
   double seconds = 0;
+  const Comparison* comparison = nullptr;
 };
+
+[[nodiscard]] bool fails_as_expected(const evidence::Answer& answer);
+
+// Whether it fails, or holds, against the expectation.
+[[nodiscard]] bool is_unwelcome(const evidence::Answer& answer);
+
+// What its pattern stands for, what it assumes, and what was expected: a line for each.
+[[nodiscard]] std::vector<std::string> notes_on(const evidence::Answer& answer);
 
 // "holds", "fails", ...
 [[nodiscard]] std::string_view verdict_name(evidence::Verdict verdict);

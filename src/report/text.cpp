@@ -47,6 +47,22 @@ std::string located(const syntax::Position& where) {
   return where.source ? where.to_string() + ": " : "";
 }
 
+std::string comparison_text(const Report& report, const Style& style) {
+  if (report.comparison == nullptr) {
+    return {};
+  }
+  std::string text;
+  for (const auto& [answer, change] : report.comparison->regressions) {
+    text += fmt::format("{} {}: {}\n", style.paint(Ink::Red, "changed"), short_title(report.answers[answer]),
+                        one_line(change));
+  }
+  for (const std::string& query : report.comparison->missing) {
+    text += fmt::format("{} {} is in the baseline, but was not asked\n", style.paint(Ink::Yellow, "warning"),
+                        one_line(query));
+  }
+  return text;
+}
+
 } // namespace
 
 std::string diagnostic_text(Severity severity, const syntax::Diagnostic& diagnostic, const Style& style) {
@@ -67,6 +83,9 @@ std::string answer_text(const model::Network& network, const evidence::Answer& a
   const std::string verdict = fmt::format("{:<7}", verdict_label(answer));
   std::string text = fmt::format("{} {}{}\n", style.paint(verdict_ink(answer.verdict), verdict), title(answer),
                                  has_value ? " = " + style.paint(Ink::Bold, values_text(network, answer)) : "");
+  for (const std::string& note : notes_on(answer)) {
+    text += fmt::format("{}{}\n", indent, style.paint(Ink::Faint, note));
+  }
   if (!answer.reason.empty()) {
     text += fmt::format("{}{}\n", indent, one_line(answer.reason));
   }
@@ -104,7 +123,8 @@ std::string finding_text(const evidence::Finding& finding, const Style& style) {
 std::string summary_text(const Report& report, const Style& style) {
   const std::size_t count = report.findings.size() + report.warnings.size();
   const std::string warnings = count == 0 ? "" : fmt::format("; {} warning{}", count, count == 1 ? "" : "s");
-  return fmt::format("{}{} ({:.2f} s)\n", style.paint(Ink::Bold, tally(report.answers)), warnings, report.seconds);
+  return comparison_text(report, style) +
+         fmt::format("{}{} ({:.2f} s)\n", style.paint(Ink::Bold, tally(report.answers)), warnings, report.seconds);
 }
 
 std::string exploration_text(const evidence::Exploration& exploration) {

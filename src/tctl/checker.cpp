@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backward/zone_space.hpp"
+#include "tctl/fair_paths.hpp"
 #include "tctl/response.hpp"
 #include "tctl/semantics.hpp"
 #include "tctl/witness.hpp"
@@ -53,6 +54,8 @@ struct Engine {
   const backward::Graph& graph;
   Fixpoints sets;
   Semantics semantics;
+  std::optional<FairPaths> fair;
+  std::optional<FairSolution> violating;
 };
 
 Formula over_admitted_paths(Formula formula) {
@@ -89,12 +92,16 @@ struct Checker::Batch {
   Needs needs;
   SpaceMaker make_space;
   std::unique_ptr<Engine> engine;
+  std::optional<std::vector<query::Fairness>> fairness;
 
   Engine& charged_to(base::Budget& budget) {
     if (!engine) {
       engine = std::make_unique<Engine>(network, needs, make_space, budget);
     }
     engine->sets.charge_to(budget);
+    if (fairness && !engine->fair) {
+      engine->semantics.restrict_to(engine->fair.emplace(engine->semantics, *fairness, budget));
+    }
     return *engine;
   }
 };
@@ -108,6 +115,32 @@ Checker::Checker(const model::Network& network, std::span<const Formula> formula
 }
 
 Checker::~Checker() = default;
+
+void Checker::assume(std::span<const query::Fairness> fairness) {
+  batch_->fairness.emplace(fairness.begin(), fairness.end());
+  for (const query::Fairness& each : fairness) {
+    batch_->needs.add(query::state(each.condition));
+  }
+}
+
+bool Checker::holds_on_every_path(const Formula& linear, base::Budget& budget) {
+  Engine& engine = batch_->charged_to(budget);
+  engine.violating = engine.fair->violating(linear, budget);
+  return std::ranges::none_of(engine.graph.initial_nodes(),
+                              [&](NodeId node) { return engine.semantics.starts_in(node, engine.violating->starts); });
+}
+
+std::optional<product::Path> Checker::violation(base::Budget& budget) {
+  Engine& engine = batch_->charged_to(budget);
+  for (std::size_t i = 0; i < engine.graph.initial_nodes().size(); ++i) {
+    if (engine.semantics.starts_in(engine.graph.initial_nodes()[i], engine.violating->starts)) {
+      Witness witness{engine.semantics, *engine.space, i, engine.violating->starts};
+      witness.follow(*engine.violating);
+      return std::move(witness).finish();
+    }
+  }
+  return std::nullopt;
+}
 
 bool Checker::holds(const Formula& formula, base::Budget& budget) {
   Engine& engine = batch_->charged_to(budget);

@@ -34,6 +34,14 @@ public:
   Checker(const model::Network& network, std::span<const query::Formula> formulas, SpaceMaker make_space = {});
   ~Checker();
 
+  // From now on only fair paths count. Requires explicit data, and that nothing has been asked yet.
+  void assume(std::span<const query::Fairness> fairness);
+
+  // Whether an LTL formula holds on every fair admitted path. Requires assume(), be it of nothing.
+  [[nodiscard]] bool holds_on_every_path(const query::Formula& linear, base::Budget& budget);
+  // A path on which the last such formula fails. That formula must still exist.
+  [[nodiscard]] std::optional<product::Path> violation(base::Budget& budget);
+
   // Whether it holds in every initial state.
   [[nodiscard]] bool holds(const query::Formula& formula, base::Budget& budget);
 

@@ -41,6 +41,8 @@ public:
   // The states from which some maximal path stays in `hold`; and one along which time diverges.
   [[nodiscard]] States maximal(const States& hold);
   [[nodiscard]] States divergent(const States& hold);
+  // And one that takes infinitely many steps.
+  [[nodiscard]] States stepping_for_ever(const States& hold);
   // The states at which such a path can end without another step: by waiting for ever or in a fault; in a deadlock.
   [[nodiscard]] States divergent_ends(const States& hold);
   [[nodiscard]] States deadlocked_ends(const States& hold);
@@ -59,7 +61,6 @@ private:
   [[nodiscard]] States map(States states, Operation operation) const;
   [[nodiscard]] Part before_any_step(NodeId node, const States& after, Part hold) const;
   [[nodiscard]] Part never_leaving(NodeId node, Part hold) const;
-  [[nodiscard]] States stepping_for_ever(const States& hold);
 
   backward::Space& space_;
   model::ClockId timer_;

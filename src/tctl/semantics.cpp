@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tctl/fair_paths.hpp"
+
 namespace tctl {
 
 using query::Formula;
@@ -123,11 +125,15 @@ Stay Semantics::ways_to_stay(const States& p, const Interval& interval, Paths pa
       stay.for_ever = within(always(p, {}, paths), interval);
     }
   }
-  stay.locked = sets_.maximal(paths == Paths::All ? stay.hold : sets_.intersect(sets_.timelocked(), stay.hold));
+  const States lockable = paths == Paths::All ? stay.hold : sets_.intersect(sets_.timelocked(), stay.hold);
+  stay.locked = fair_ != nullptr ? fair_->staying(lockable, Paths::All).starts : sets_.maximal(lockable);
   return stay;
 }
 
 States Semantics::always(const States& p, const Interval& interval, Paths paths) {
+  if (fair_ != nullptr && interval.is_everything()) {
+    return fair_->staying(p, paths).starts;
+  }
   Stay stay = ways_to_stay(p, interval, paths);
   if (!interval.is_everything()) {
     return timed_from_now(sets_.until(stay.hold, sets_.unite(sets_.unite(stay.onward, stay.for_ever), stay.locked)),

@@ -34,11 +34,18 @@ struct Stay {
   States locked;   // Where it can go on within `hold` for as long as it must, although time does not diverge.
 };
 
+class FairPaths;
+
 class Semantics {
 public:
   Semantics(Fixpoints& fixpoints, const product::Product& product) : sets_{fixpoints}, product_{product} {}
 
   [[nodiscard]] Fixpoints& sets() const { return sets_; }
+
+  // From now on only these paths count. Requires that no temporal operator has been evaluated. Every state is taken
+  // to have one, so they bear only on paths that must stay in a set to their end.
+  void restrict_to(FairPaths& fair) { fair_ = &fair; }
+  [[nodiscard]] FairPaths* fair_paths() const { return fair_; }
 
   [[nodiscard]] States states(Claim claim);
   [[nodiscard]] const States& states(const query::Formula& formula);
@@ -71,6 +78,7 @@ private:
 
   Fixpoints& sets_;
   const product::Product& product_;
+  FairPaths* fair_ = nullptr;
   std::deque<std::pair<query::Formula, States>> known_;
 };
 

@@ -88,12 +88,12 @@ private:
   product::Ticks stretch_ = 1;
 };
 
-} // namespace
-
-bool approach(Fixpoints& sets, Walk& walk, const States& hold, const States& goal) {
+// `searched` is `hold` with the goal. The last delay stays in `hold` or `beyond`.
+bool go_to(Fixpoints& sets, Walk& walk, const States& searched, const States& hold, const States& goal,
+           const States& beyond) {
   backward::Space& space = sets.space();
   std::unordered_map<NodeId, std::vector<Discovery>> log;
-  const bool found = sets.trace_until(hold, goal, [&](const Discovery& discovery) {
+  const bool found = sets.trace_until(searched, goal, [&](const Discovery& discovery) {
     log[discovery.node].push_back(discovery);
     return discovery.node == walk.node() && walk.meets(discovery.states);
   });
@@ -106,12 +106,22 @@ bool approach(Fixpoints& sets, Walk& walk, const States& hold, const States& goa
     const auto first = std::ranges::find_if(here, [&](const Discovery& each) { return walk.meets(each.states); });
     backward::expect_run(first != here.end());
     if (first->edge == nullptr) {
-      walk.wait(first->after, hold[node]);
+      walk.wait(first->after, space.unite(hold[node], beyond[node]));
       return true;
     }
     walk.wait(space.intersect(space.before_step(*first->edge, first->after), hold[node]), hold[node]);
     walk.take(*first->edge, first->after);
   }
+}
+
+} // namespace
+
+bool approach(Fixpoints& sets, Walk& walk, const States& hold, const States& goal) {
+  return go_to(sets, walk, hold, hold, goal, hold);
+}
+
+bool cross(Fixpoints& sets, Walk& walk, const States& hold, const States& goal, const States& beyond) {
+  return go_to(sets, walk, sets.unite(hold, goal), hold, goal, beyond);
 }
 
 void close_any_loop(Fixpoints& sets, Walk& walk, const States& hold, const States& kept) {

@@ -10,6 +10,9 @@ namespace tctl {
 // and stays, if no current valuation can reach `goal`. The path does not yet require the goal.
 bool approach(Fixpoints& sets, backward::Walk& walk, const States& hold, const States& goal);
 
+// The same for a goal outside `hold`, but inside `beyond`: only the last delay may leave `hold`.
+bool cross(Fixpoints& sets, backward::Walk& walk, const States& hold, const States& goal, const States& beyond);
+
 // These require that the walk meets `kept`, and that every such state has a path of infinitely many steps in `kept`:
 // any path for the first, and one along which time diverges for the second.
 void close_any_loop(Fixpoints& sets, backward::Walk& walk, const States& hold, const States& kept);

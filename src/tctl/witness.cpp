@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "tctl/fair_paths.hpp"
 #include "tctl/steering.hpp"
 
 namespace tctl {
@@ -170,6 +171,14 @@ void Witness::refute_until(Claim claim) {
 
 // Prefers a run along which time passes, then one into a timelock, and only then a Zeno run that could be left.
 void Witness::stay(const States& p, const Interval& interval, Paths paths) {
+  if (FairPaths* fair = semantics_.fair_paths(); fair != nullptr && interval.is_everything()) {
+    const FairSolution* solution = &fair->staying(p, paths);
+    if (std::ranges::count(solution->cores, false, &FairSolution::Core::diverges) > 0 &&
+        meets(fair->staying(p, Paths::Admitted).starts)) {
+      solution = &fair->staying(p, Paths::Admitted);
+    }
+    return follow(*solution);
+  }
   const Stay ways = semantics_.ways_to_stay(p, interval, Paths::Admitted);
   if (interval.is_everything()) {
     if (const States divergent = sets_.divergent(p); meets(divergent)) {
@@ -187,12 +196,20 @@ void Witness::stay(const States& p, const Interval& interval, Paths paths) {
       return;
     }
   }
+  if (FairPaths* fair = semantics_.fair_paths()) {
+    const bool locks = reach(ways.hold, ways.locked);
+    return follow(fair->staying(locks ? sets_.intersect(sets_.timelocked(), ways.hold) : ways.hold, Paths::All));
+  }
   if (reach(ways.hold, ways.locked)) {
     mark("time cannot diverge from here");
     return lock(ways.hold, ways.locked);
   }
   backward::expect_run(paths == Paths::All);
   lock(ways.hold, sets_.maximal(ways.hold));
+}
+
+void Witness::follow(const FairSolution& solution) {
+  ending_ = semantics_.fair_paths()->follow(solution, walk_);
 }
 
 void Witness::diverge(const States& hold, const States& divergent) {

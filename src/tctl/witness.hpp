@@ -9,6 +9,8 @@
 
 namespace tctl {
 
+struct FairSolution;
+
 class Witness {
 public:
   // Starts at the first seen state of a run from this initial state that lies in `states`. There must be one.
@@ -22,6 +24,9 @@ public:
   void mark(std::string text, model::Expr claim = {});
   // Stays in p through the interval. Some current valuation must be able to.
   void stay(const States& p, const query::Interval& interval, query::Paths paths);
+
+  // Requires fair paths, and that some current valuation starts one of the solution.
+  void follow(const FairSolution& solution);
 
   [[nodiscard]] std::size_t length() const { return walk_.length(); }
   [[nodiscard]] product::Path finish() &&;

@@ -44,6 +44,14 @@ Result undecided(Verdict verdict, std::string reason) {
   return {{.verdict = verdict, .reason = std::move(reason)}};
 }
 
+void label(evidence::Answer& answer, const query::Query& query) {
+  answer.name = query.name;
+  answer.formula = query.text;
+  answer.meaning = query.meaning;
+  answer.assumptions = query.assumptions;
+  answer.expected_to_fail = query.expected_to_fail;
+}
+
 Result stopwatch_doubt() {
   return undecided(Verdict::Unknown, "with stopwatches the search over-approximates, and the runs that it found to "
                                      "settle this query could not be replayed exactly");
@@ -202,8 +210,7 @@ evidence::Answer Batch::conclude(const query::Query& query, Result result) {
       }
     });
   }
-  answer.name = query.name;
-  answer.formula = query.text;
+  label(answer, query);
   return answer;
 }
 

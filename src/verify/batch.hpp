@@ -26,6 +26,9 @@ struct Result {
 [[nodiscard]] Result undecided(evidence::Verdict verdict, std::string reason);
 [[nodiscard]] Result stopwatch_doubt();
 
+// Copies what the answer repeats of its query.
+void label(evidence::Answer& answer, const query::Query& query);
+
 // Runs `work`. Whatever stops it becomes a result, which is returned.
 [[nodiscard]] std::optional<Result> failure_of(const model::Network& network, const std::function<void()>& work);
 

@@ -129,6 +129,8 @@ public:
     const std::optional<evidence::Reachability> question = evidence::as_reachability(network_, query);
     if (answer.verdict != Verdict::Holds && answer.verdict != Verdict::Fails) {
       omission = "it has no verdict";
+    } else if (!query.is_plain()) {
+      omission = "events, LTL and fairness have no certificate";
     } else if (query.kind != query::Query::Kind::Truth) {
       omission = "a value has no certificate";
     } else if (question && question->holds_if_reached && starts().initial_states().size() != 1) {

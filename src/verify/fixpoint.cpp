@@ -71,8 +71,7 @@ void warn_if_only_zeno(Batch& batch, const Formula& formula, Result& result, bas
   const auto unsettled = failure_of(batch.network(), [&] {
     batch.with_checker({&formula, 1}, [&](tctl::Checker& checker) {
       if (checker.fails_only_by_zeno_runs(formula, budget)) {
-        result.answer.warnings.emplace_back("it fails only by Zeno runs, which take infinitely many steps in finite "
-                                            "time; with AF, which ignores them, it holds");
+        result.answer.warnings.emplace_back(only_zeno_warning);
       }
     });
   });

@@ -5,6 +5,10 @@
 
 namespace verify {
 
+inline constexpr const char* only_zeno_warning =
+    "it fails only by Zeno runs, which take infinitely many steps in finite "
+    "time; with AF, which ignores them, it holds";
+
 [[nodiscard]] Result check_by_fixpoints(Batch& batch, const query::Formula& formula, base::Budget& budget);
 
 // Warns if the result of a failed formula is owed to Zeno runs alone.

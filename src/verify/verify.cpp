@@ -4,8 +4,10 @@
 
 #include "model/accesses.hpp"
 #include "verify/extremum.hpp"
+#include "verify/fair.hpp"
 #include "verify/findings.hpp"
 #include "verify/fixpoint.hpp"
+#include "verify/observed.hpp"
 #include "verify/reachability.hpp"
 #include "verify/response.hpp"
 #include "verify/symbolic.hpp"
@@ -50,7 +52,9 @@ Result check_alone(Batch& batch, const Query& query) {
   base::Budget budget{batch.options().limits};
   Result result;
   std::optional<Result> failure = failure_of(batch.network(), [&] {
-    if (query.kind == Query::Kind::Response) {
+    if (query.kind == Query::Kind::Linear || !query.fairness.empty()) {
+      result = check_fair_paths(batch, query, budget);
+    } else if (query.kind == Query::Kind::Response) {
       result = measure_response(batch, query, budget);
     } else if (query.kind != Query::Kind::Truth) {
       result = measure_extrema(batch, query, budget);
@@ -86,7 +90,9 @@ Results check_on_one_engine(const model::Network& network, std::span<const Query
       shared.push_back(i);
     } else {
       alone.push_back(i);
-      for_fixpoints.push_back(query.kind == Query::Kind::Response ? always_answered(query) : query.formula);
+      if (query.kind != Query::Kind::Linear) {
+        for_fixpoints.push_back(query.kind == Query::Kind::Response ? always_answered(query) : query.formula);
+      }
     }
   }
 
@@ -133,10 +139,14 @@ evidence::Exploration explore_explicitly(const model::Network& network, const Op
   return exploration;
 }
 
+Results check_unwatched(const model::Network& network, std::span<const Query> queries, const Options& options) {
+  return check_on_best_engine(network, queries, options, check_on_one_engine);
+}
+
 } // namespace
 
 Results check(const model::Network& network, std::span<const Query> queries, const Options& options) {
-  return check_on_best_engine(network, queries, options, check_on_one_engine);
+  return check_with_observers(network, queries, options, check_unwatched);
 }
 
 evidence::Exploration explore(const model::Network& network, const Options& options) {

@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Model, "what is refused says why") {
   for (const char* text : {"", "AG", "EF[5] A", "EF[5,2] A", "EF[<n] A", "EF n = 1", "E(A U)", "LTL G nothing"}) {
     CHECK(parse(text).kind == Query::Kind::Malformed);
   }
-  for (const auto& [text, word] : {std::pair{"LTL G (A imply F (E U U))", "LTL"},
+  for (const auto& [text, word] : {std::pair{"LTL G (A imply X (E U U))", "LTL"},
                                    {"Pr[<=9](<> A)", "Pr"},
                                    {"simulate [<=9] {n}", "simulate"},
                                    {"E[<=9; 5](max: n)", "statistical"},

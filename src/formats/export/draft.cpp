@@ -28,6 +28,9 @@ Draft::Draft(model::Network original, std::vector<query::Query> asked, Target fo
     if (query.kind == query::Query::Kind::Unsupported || query.kind == query::Query::Kind::Malformed) {
       throw base::Unsupported{query.reason};
     }
+    if (!query.is_plain()) {
+      throw base::Unsupported{"events, LTL and fairness cannot be converted"};
+    }
     if (!doubt.empty()) {
       throw base::Unsupported{doubt};
     }

@@ -168,7 +168,7 @@ void Behaviour::describe_inputs(const Expr& may_dispatch) {
     const Expr is_ignored = by_top_state([&](const Dispatcher& here) { return here.ignores(signal); }, constant(1));
     model::Term& fact = self_.input_facts["ignored " + self_.name + "." + (*self_.signals)[signal].name];
     fact.value = all_of({may_dispatch, self_.gap(signal).is_over, with_arguments(self_, is_ignored, arguments)});
-    fact.prelude = kit_.messenger.tell(model::NoteKind::Input, signal, {});
+    fact.prelude = sequence({kit_.messenger.tell(model::NoteKind::Input, signal, {}), self_.gap(signal).begin});
     for (const Expr& argument : arguments) {
       fact.parts.push_back(model::Term::of_value(argument));
     }

@@ -1,0 +1,16 @@
+// The `fair` lines of a design or a query file.
+#pragma once
+
+#include "query/formula_builder.hpp"
+
+namespace query {
+
+[[nodiscard]] bool is_assumption(const syntax::Cursor& cursor);
+
+// Adds what the line assumes to the query. Throws syntax::InputError or base::Unsupported.
+void add_assumption(syntax::Cursor cursor, FormulaBuilder& builder, Query& query);
+
+// Whether it speaks of where paths go in the end.
+[[nodiscard]] bool depends_on_fairness(const Query& query);
+
+} // namespace query

@@ -58,7 +58,11 @@ std::vector<Option> Session::options() {
        "SIZE"},
       {"--approximate", &approximate_, "At the memory limit, look on for runs by bit-state hashing"},
       {"--threads", &threads_, "Search with this many threads (default: every core)", "N"},
-      {"--reductions", &reductions_, "No effect: this version has no reductions", "MODE", {"auto", "none"}},
+      {"--reductions",
+       &reductions_,
+       "Whether check uses symmetry, slicing, partial order and random runs (default: auto)",
+       "MODE",
+       {"auto", "none"}},
       {"--engine",
        &engine_,
        "Whether data lie in BDDs (default: auto, if there are too many to list)",
@@ -73,11 +77,15 @@ verify::Options Session::verify_options() {
   const auto engine = engine_ == "explicit" || (ranks_ && engine_ != "symbolic") ? verify::Engine::Explicit
                       : engine_ == "symbolic"                                    ? verify::Engine::Symbolic
                                                                                  : verify::Engine::Auto;
-  return {.limits = limits(),
-          .engine = engine,
-          .split = split_,
-          .approximate = approximate_,
-          .ranks = ranks_ ? &*ranks_ : nullptr};
+  verify::Options options{.limits = limits(),
+                          .engine = engine,
+                          .split = split_,
+                          .approximate = approximate_,
+                          .ranks = ranks_ ? &*ranks_ : nullptr};
+  if (reductions_ == "none") {
+    options.reduce_after.reset();
+  }
+  return options;
 }
 
 base::Limits Session::limits() {

@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "verify/ranks.hpp"
+#include "verify/reduced.hpp"
 #include "verify/symbolic.hpp"
 
 namespace verify {
@@ -114,6 +115,11 @@ base::Statistics Batch::search(std::span<const model::Expr> predicates, std::spa
                              return false;
                            }
                          }};
+  if (options_.reduce_after) {
+    context.make_shortcut = [&](zones::Context& same, const zones::Reach& task) {
+      return make_shortcut(same, task, *options_.reduce_after);
+    };
+  }
   work(context);
   if (!knows_faults_ && (context.fault || context.is_complete)) {
     knows_faults_ = true;

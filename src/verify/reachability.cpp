@@ -75,9 +75,10 @@ public:
 
 private:
   void settle(std::size_t question, Finding finding, const zones::Context& context) {
+    const std::string method = finding.method.empty() ? "" : " with " + finding.method;
     Result result = result_of(questions_[question], std::move(finding));
     result.answer.statistics = statistics_of(context.counts_so_far(), context.budget);
-    result.answer.statistics.algorithm = "forward reachability";
+    result.answer.statistics.algorithm = "forward reachability" + method;
     settled_[question] = true;
     if (result.shown_by_finite_run) {
       on_result_(question, std::move(result));

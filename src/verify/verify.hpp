@@ -23,6 +23,8 @@ struct Options {
   std::function<void(std::size_t query, const evidence::Answer&)> on_answer;
   Engine engine = Engine::Auto;
   symbolic::Wishes split;
+  // The zones that a search visits before reductions are tried; nothing for never.
+  std::optional<std::uint64_t> reduce_after = 500;
   bool approximate = false;     // At the memory limit, look on for runs by bit-state hashing.
   const Ranks* ranks = nullptr; // Under mpirun.
 };

@@ -1,1 +1,1 @@
-gnomon_folder(USES dbm product)
+gnomon_folder(USES dbm reductions)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "zones/symmetric_bounds.hpp"
+
 namespace zones {
 namespace {
 
@@ -20,7 +22,11 @@ struct Abstraction::Common {
          const Refinement& refinement)
       : product{the_product}, observation{the_observation}, uses{the_uses},
         bounds{product.network(), uses, refinement, observation.exact_when_stuck},
-        lanes{narrowest_lanes(bounds, observation, refinement.lanes)} {}
+        lanes{narrowest_lanes(bounds, observation, refinement.lanes)} {
+    if (observation.symmetry != nullptr) {
+      make_symmetric(bounds, *observation.symmetry);
+    }
+  }
 
   const product::Product& product;
   const Observation& observation;

@@ -7,6 +7,11 @@
 #include "model/network.hpp"
 #include "product/step.hpp"
 
+namespace reductions {
+class PartialOrder;
+struct Symmetry;
+} // namespace reductions
+
 namespace zones {
 
 // A request is pending from a state where `trigger` holds until the next one where `answer` holds.
@@ -23,6 +28,10 @@ struct Observation {
   std::vector<model::Expr> goals; // Whether a zone meets one of these is exact, Op::Stuck aside.
   std::optional<Request> request;
   bool exact_when_stuck = false; // Sets L = U, which can cost orders of magnitude.
+  // If set, each step leads to a representative. Requires symmetric goals, and no request.
+  const reductions::Symmetry* symmetry = nullptr;
+  // If set, steps are put off. Requires that it knows the goals, and no request.
+  reductions::PartialOrder* partial_order = nullptr;
 };
 
 // The one clock that the search adds to the network's. Without a request it counts from the start.

@@ -27,8 +27,9 @@ struct Progress {
 
 class Reacher : public Visitor {
 public:
-  Reacher(Context& context, const Reach& task, std::uint64_t pause_at = UINT64_MAX, Order order = Order::Adaptive)
-      : context_{context}, task_{task}, order_{order}, pause_at_{pause_at},
+  Reacher(Context& context, const Reach& task, Order order = Order::Adaptive)
+      : context_{context}, task_{task}, order_{order},
+        shortcut_{context.make_shortcut ? context.make_shortcut(context, task) : nullptr},
         approximate_{context.product.network().has_stopwatches()}, progress_(task.goals.size()) {}
 
   void run() {
@@ -71,7 +72,8 @@ private:
   };
 
   bool pass(bool exact) {
-    Observation observation{.exact_when_stuck = exact};
+    Observation observation{
+        .exact_when_stuck = exact, .symmetry = context_.symmetry, .partial_order = context_.partial_order};
     exact_ = exact;
     open_needed_ = 0;
     cases_.clear();
@@ -98,11 +100,28 @@ private:
       const base::Override running{context_.running, static_cast<const Search*>(&search)};
       search_ = &search;
       testers_ = &testers;
-      complete = search.run(*this, pause_at_);
+      complete = run_with_shortcuts(search);
       context_.counts = context_.counts + search.counts();
     });
     context_.is_complete |= complete && !task_.initial;
     return complete;
+  }
+
+  bool run_with_shortcuts(Search& search) {
+    while (shortcut_ && shortcut_->due() < task_.max_zones) {
+      const bool complete = search.run(*this, shortcut_->due());
+      if (complete || open_needed_ == 0) {
+        return complete;
+      }
+      std::vector<std::size_t> open(task_.needed);
+      std::iota(open.begin(), open.end(), 0);
+      std::erase_if(open, [&](std::size_t goal) { return progress_[goal].settled.load(); });
+      shortcut_->attempt(open, [&](std::size_t goal, Finding finding) { settle(goal, std::move(finding)); });
+      if (open_needed_ == 0) {
+        return false;
+      }
+    }
+    return search.run(*this, task_.max_zones);
   }
 
   void order_cases() {
@@ -157,16 +176,21 @@ private:
   product::Path shortened(std::size_t goal, product::Path path) {
     constexpr std::uint64_t free_zones = 50'000;
     const std::uint64_t allowance = free_zones + search_->counts().visited / 2;
-    if (search_->is_breadth_first() || spent_shortening_ >= allowance) {
+    if (!task_.shortens || search_->is_breadth_first() || spent_shortening_ >= allowance) {
       return path;
     }
     Context side{context_.product, context_.budget, context_.confirm};
-    const Reach task{{task_.goals[goal]}, 1, task_.initial, [&](std::size_t, Finding finding) {
+    side.symmetry = context_.symmetry;
+    const Reach task{{task_.goals[goal]},
+                     1,
+                     task_.initial,
+                     [&](std::size_t, Finding finding) {
                        if (finding.kind == Finding::Kind::Reached && length(*finding.path) < length(path)) {
                          path = std::move(*finding.path);
                        }
-                     }};
-    Reacher{side, task, allowance - spent_shortening_, Order::BreadthFirst}.run();
+                     },
+                     allowance - spent_shortening_};
+    Reacher{side, task, Order::BreadthFirst}.run();
     spent_shortening_ += side.counts.visited;
     return path;
   }
@@ -180,7 +204,7 @@ private:
   Context& context_;
   const Reach& task_;
   Order order_;
-  std::uint64_t pause_at_;
+  std::unique_ptr<Shortcut> shortcut_;
   bool approximate_;
   bool exact_ = false;
   std::vector<Progress> progress_;

@@ -1,10 +1,13 @@
 #include "zones/system.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "base/errors.hpp"
 #include "product/constraints.hpp"
 #include "product/slot_index.hpp"
+#include "reductions/renamer.hpp"
+#include "reductions/stubborn.hpp"
 
 namespace zones {
 namespace {
@@ -42,8 +45,14 @@ System::System(const product::Product& product, const Observation& observation, 
       has_odd_invariants_{uses.has_odd_invariants}, state_words_{product.layout().words()},
       first_cell_word_{state_words_ + (observation.request ? 1 : 0)},
       words_{first_cell_word_ + (bounds.differences.size() + cells_per_word - 1) / cells_per_word},
-      is_plain_{words_ == state_words_ && !has_odd_invariants_} {
+      is_plain_{words_ == state_words_ && !has_odd_invariants_ && observation.symmetry == nullptr} {
   const model::Network& network = product.network();
+  if (observation.symmetry != nullptr) {
+    renamer_ = std::make_shared<reductions::Renamer>(product, *observation.symmetry);
+  }
+  if (observation.partial_order != nullptr) {
+    stubborn_ = std::make_shared<reductions::StubbornSets>(product, *observation.partial_order);
+  }
   if (const auto& request = observation.request) {
     request_.emplace(CompiledRequest{.answer = {product, request->answer}, .horizon = request->horizon});
     if (model::depends_on_clocks(request->answer)) {
@@ -192,13 +201,39 @@ std::span<const Step> System::refine(Key key, std::span<const Step> plain) {
       }
       step.guard = constraint_pile_.copy(guard_);
     }
-    if (is_pending(key) && request_->unanswered && !product_.is_transient(state_of(key))) {
+    if (renamer_) {
+      rename(step, origin);
+    } else if (is_pending(key) && request_->unanswered && !product_.is_transient(state_of(key))) {
       observe_timed_answer(key, step, origin);
     } else {
       observe(key, step, is_pending(key), origin);
     }
   }
   return steps_;
+}
+
+// A step that is put off becomes one that changes nothing, so that the others keep their indices.
+std::span<const Step> System::put_off(Key key, std::span<const Step> plain, const product::Sieve& sieve) {
+  const std::vector<bool>& taken = stubborn_->choose(key, plain, sieve);
+  steps_.assign(plain.begin(), plain.end());
+  for (std::size_t i = 0; i < taken.size(); ++i) {
+    if (!taken[i]) {
+      steps_[i] = {.target = key};
+    }
+  }
+  return steps_;
+}
+
+void System::rename(Step step, std::size_t origin) {
+  const reductions::Renaming& renaming = renamer_->sort(step);
+  if (!std::ranges::is_sorted(renaming)) {
+    renamer_->rename(renaming, step.target, target_);
+    renamer_->follow(renaming, step.updates, updates_);
+    step.target = word_pile_.copy(target_);
+    step.updates = update_pile_.copy(updates_);
+  }
+  steps_.push_back(step);
+  origins_.push_back(origin);
 }
 
 // A step that leaves from where the answer holds ends the request.
@@ -278,6 +313,9 @@ void System::advance(std::vector<Word>& key, std::size_t step, std::vector<produ
   const std::span<const Step> all = steps(key);
   if ((step & label_bit) != 0) {
     step = static_cast<std::size_t>(std::ranges::find(all, step, label) - all.begin());
+  }
+  if (step >= all.size()) {
+    throw std::logic_error{"a path takes a step that its state lacks"};
   }
   const Step taken = all[step];
   if (!bounds_.differences.empty()) {

@@ -7,6 +7,7 @@
 // automata, 1998 (removal of diagonals).
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -15,6 +16,11 @@
 #include "product/path.hpp"
 #include "product/product.hpp"
 #include "zones/clock_bounds.hpp"
+
+namespace reductions {
+class Renamer;
+class StubbornSets;
+} // namespace reductions
 
 namespace zones {
 
@@ -49,7 +55,7 @@ public:
   // The same, but those that the sieve rejects may be left out, and then label() must name them.
   [[nodiscard]] std::span<const product::Step> steps(Key key, const product::Sieve& sieve) {
     const std::span<const product::Step> plain = stepper_.steps(state_of(key), sieve);
-    return is_plain_ ? plain : refine(key, plain);
+    return !is_plain_ ? refine(key, plain) : stubborn_ ? put_off(key, plain, sieve) : plain;
   }
   // A name for the step that advance() takes in place of its index.
   [[nodiscard]] static std::uint32_t label(const product::Step& step);
@@ -87,6 +93,9 @@ private:
   [[nodiscard]] bool holds_somewhere(const product::Predicate& predicate, product::State state);
   void observe(Key source, product::Step step, bool was_pending, std::size_t origin);
   void observe_timed_answer(Key source, product::Step step, std::size_t origin);
+  [[nodiscard]] std::span<const product::Step> put_off(Key key, std::span<const product::Step> plain,
+                                                       const product::Sieve& sieve);
+  void rename(product::Step step, std::size_t origin);
   void split(Key source, product::Step step, std::size_t next_live, std::size_t origin);
 
   const product::Product& product_;
@@ -96,6 +105,8 @@ private:
   std::vector<std::optional<product::Predicate>> activity_; // For each clock; nothing if it is always active.
   std::vector<std::size_t> sometimes_inactive_;
   std::vector<model::ProcessId> needy_; // The processes with any need.
+  std::shared_ptr<reductions::Renamer> renamer_;
+  std::shared_ptr<reductions::StubbornSets> stubborn_;
   bool has_odd_invariants_;
   std::size_t state_words_;
   std::size_t first_cell_word_;

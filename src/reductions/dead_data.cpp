@@ -1,0 +1,141 @@
+#include "reductions/dead_data.hpp"
+
+#include <algorithm>
+
+#include "reductions/effects.hpp"
+
+namespace reductions {
+namespace {
+
+using model::Expr;
+using model::Op;
+using model::VariableId;
+using Slots = std::set<VariableId>;
+
+// For each process, the state variables that it writes and that nothing else uses.
+std::vector<Slots> private_slots(const model::Network& network, std::span<const Expr> goals) {
+  model::Accesses shared;
+  const auto share = [&](const Expr& expr) { shared.add(network, expr); };
+  std::ranges::for_each(goals, share);
+  std::ranges::for_each(network.invariants, share);
+  std::ranges::for_each(network.urgencies, share);
+  for (const model::Clock& clock : network.clocks) {
+    share(clock.active);
+    share(clock.running);
+  }
+  base::IdVector<VariableId, std::size_t> users(network.variables.size());
+  std::vector<Slots> result;
+  for (const model::Process& process : network.processes) {
+    model::Accesses used = accesses(network, process);
+    result.push_back(used.writes);
+    used.reads.merge(used.writes);
+    for (const VariableId slot : used.reads) {
+      ++users[slot];
+    }
+  }
+  for (Slots& slots : result) {
+    std::erase_if(slots, [&](VariableId slot) {
+      return users[slot] > 1 || shared.reads.contains(slot) || network.variables[slot].storage != model::Storage::State;
+    });
+  }
+  return result;
+}
+
+class Liveness {
+public:
+  Liveness(const model::Network& network, const Effects& effects, const model::Process& process, const Slots& own)
+      : network_{network}, effects_{effects}, own_{own}, live_(process.locations.size()) {
+    for (const model::LocationId location : process.locations.ids()) {
+      read(process.locations[location].invariant, live_[location]);
+    }
+    for (bool grew = true; std::exchange(grew, false);) {
+      for (const model::Edge& edge : process.edges | std::views::reverse) {
+        Slots live = live_[edge.target];
+        undo(edge.update, live);
+        read(edge.guard, live);
+        read(edge.channel, live);
+        const std::size_t before = live_[edge.source].size();
+        live_[edge.source].merge(live);
+        grew = grew || live_[edge.source].size() > before;
+      }
+    }
+  }
+
+  // What may differ from its initial value after the edge, and is dead there.
+  [[nodiscard]] Slots dying(const model::Edge& edge) const {
+    Slots result = model::accesses(network_, edge.update).writes;
+    result.insert(live_[edge.source].begin(), live_[edge.source].end());
+    std::erase_if(result, [&](VariableId slot) { return !own_.contains(slot) || live_[edge.target].contains(slot); });
+    for (const Expr& statement : model::parts(edge.update, Op::Sequence)) {
+      if (!is_own_assignment(statement)) {
+        continue;
+      }
+      const auto slot = statement->operands[0]->as<VariableId>();
+      if (statement->operands[1] == model::constant(network_.variables[slot].initial)) {
+        result.erase(slot);
+      }
+    }
+    return result;
+  }
+
+private:
+  [[nodiscard]] bool is_own_assignment(const Expr& statement) const {
+    return statement->op == Op::Assign && statement->operands[0]->operands.empty() &&
+           own_.contains(statement->operands[0]->as<VariableId>());
+  }
+
+  void read(const Expr& expr, Slots& live) const {
+    std::ranges::set_intersection(model::accesses(network_, expr).reads, own_, std::inserter(live, live.end()));
+  }
+
+  // From what is live after the statement to what is live before it.
+  void undo(const Expr& statement, Slots& live) const {
+    const std::vector<Expr>& operands = statement->operands;
+    if (statement->op == Op::Sequence) {
+      for (const Expr& part : operands | std::views::reverse) {
+        undo(part, live);
+      }
+    } else if (statement->op == Op::If) {
+      Slots otherwise = live;
+      undo(operands[1], live);
+      undo(operands[2], otherwise);
+      live.merge(otherwise);
+      read(operands[0], live);
+    } else if (!is_own_assignment(statement) || live.erase(operands[0]->as<VariableId>()) > 0 ||
+               !effects_.is_harmless(operands[1]) || !effects_.fits(operands[1], operands[0])) {
+      read(statement, live);
+    }
+  }
+
+  const model::Network& network_;
+  const Effects& effects_;
+  const Slots& own_;
+  base::IdVector<model::LocationId, Slots> live_;
+};
+
+} // namespace
+
+std::optional<model::Network> clear_dead_data(const model::Network& network, std::span<const Expr> goals) {
+  const std::vector<Slots> own = private_slots(network, goals);
+  if (std::ranges::all_of(own, &Slots::empty)) {
+    return std::nullopt;
+  }
+  const Effects effects{network, goals};
+  std::optional<model::Network> result;
+  for (const model::ProcessId id : network.processes.ids()) {
+    const model::Process& process = network.processes[id];
+    const Liveness liveness{network, effects, process, own[base::index(id)]};
+    for (const model::EdgeId edge : process.edges.ids()) {
+      std::vector<Expr> statements{process.edges[edge].update};
+      for (const VariableId slot : liveness.dying(process.edges[edge])) {
+        statements.push_back(model::assign(model::variable(slot), model::constant(network.variables[slot].initial)));
+      }
+      if (statements.size() > 1) {
+        (result ? *result : result.emplace(network)).processes[id].edges[edge].update = model::sequence(statements);
+      }
+    }
+  }
+  return result;
+}
+
+} // namespace reductions

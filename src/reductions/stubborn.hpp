@@ -1,0 +1,76 @@
+// Partial order reduction where time stands still. A set of actions is stubborn if no sequence of the others can let
+// time pass, make a goal true, enable one of its disabled actions, or conflict with an enabled one. Then a run to a
+// goal has an action of the set, which can be moved to the front; so the other steps can be put off.
+//
+// A run into a fault may have none. It is still there after a key step, one of the set that every valuation can take.
+// So a fault is found unless key steps alone go round for ever, which is checked afterwards.
+// Paper: Bonneland, Jensen, Larsen, Muniz, Srba, Start pruning when time gets urgent, CAV 2018.
+#pragma once
+
+#include <mutex>
+
+#include "reductions/dependence.hpp"
+
+namespace reductions {
+
+// What the threads of one search share.
+class PartialOrder {
+public:
+  // The product must tell firings. Requires Dependence::is_known().
+  PartialOrder(const product::Product& product, std::span<const model::Expr> goals) : dependence_{product, goals} {}
+
+  // These two while no search runs.
+  [[nodiscard]] std::uint64_t steps_put_off() const { return put_off_; }
+  [[nodiscard]] bool may_have_ignored_faults();
+
+private:
+  friend class StubbornSets;
+
+  Dependence dependence_;
+  std::mutex mutex_;
+  std::uint64_t put_off_ = 0;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> key_steps_; // The hashes of their two states.
+};
+
+// For one thread.
+class StubbornSets {
+public:
+  StubbornSets(const product::Product& product, PartialOrder& shared);
+
+  // For each step, whether it must be taken now; empty if all must. The sieve says whether some valuation of the zones
+  // meets a guard. Requires that invariants are upper bounds and guards have no diagonals.
+  [[nodiscard]] const std::vector<bool>& choose(product::State state, std::span<const product::Step> steps,
+                                                const product::Sieve& sieve);
+
+private:
+  [[nodiscard]] std::uint32_t action_of(const product::Step& step) const;
+  [[nodiscard]] bool is(const Condition& condition, bool truth);
+  [[nodiscard]] bool keep(const Condition& condition, bool truth);
+  [[nodiscard]] bool is_kept(const Condition& condition, bool truth);
+  void add(const Actions& actions);
+  void add_writers(std::span<const std::uint32_t> cells);
+  void close();
+  void try_seed(const std::function<void()>& add_seed);
+  [[nodiscard]] bool is_key(const product::Step& step);
+  [[nodiscard]] bool uses_up_a_timer(const product::Step& step);
+
+  const product::Product& product_;
+  PartialOrder& shared_;
+  const Dependence& dependence_;
+  product::Stepper stepper_;
+
+  product::State state_;
+  std::span<const product::Step> steps_;
+  product::Conjunction invariant_;
+  product::Conjunction reached_;  // The bounds of the invariant at which every valuation stands.
+  std::vector<bool> is_possible_; // By step.
+  std::vector<bool> is_enabled_;  // By action, as is the next.
+  std::vector<bool> is_member_;
+  std::vector<bool> has_writers_; // By cell: whether they are members.
+  Actions open_;
+  std::vector<bool> best_;
+  std::size_t best_count_ = 0;
+  const product::Step* best_key_ = nullptr;
+};
+
+} // namespace reductions

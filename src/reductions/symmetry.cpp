@@ -1,0 +1,196 @@
+#include "reductions/symmetry.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "reductions/network_graph.hpp"
+
+namespace reductions {
+namespace {
+
+constexpr std::size_t smallest_family = 3;
+// nauty cannot be interrupted, and needs about the vertices times the square of a family's size.
+constexpr std::size_t max_effort = 2'000'000'000;
+
+// An upper bound on the size of a family.
+std::size_t most_alike(const model::Network& network) {
+  std::map<std::size_t, std::size_t> counts;
+  std::size_t most = 0;
+  for (const model::Process& process : network.processes) {
+    most = std::max(most, ++counts[process.locations.size()]);
+  }
+  return most;
+}
+
+// `inner`, with its points renamed by `outer`.
+Permutation conjugate(const Permutation& inner, const Permutation& outer) {
+  Permutation result(inner.size());
+  for (std::size_t point = 0; point < inner.size(); ++point) {
+    result[outer[point]] = outer[inner[point]];
+  }
+  return result;
+}
+
+class Finder {
+public:
+  explicit Finder(const NetworkGraph& drawn)
+      : drawn_{drawn}, generators_{drawn.graph.automorphisms(drawn.vertices)}, is_taken_(drawn.points.size()) {}
+
+  Symmetry run(std::size_t processes) {
+    std::set<std::uint32_t> tried;
+    for (std::uint32_t process = 0; process < processes; ++process) {
+      if (is_taken_[process] || tried.contains(process)) {
+        continue;
+      }
+      const std::vector<std::uint32_t> orbit = orbit_of(process);
+      tried.insert(orbit.begin(), orbit.end());
+      if (orbit.size() >= smallest_family) {
+        add_family(swaps_within(orbit));
+      }
+    }
+    result_.sorts = drawn_.sorts;
+    return std::move(result_);
+  }
+
+private:
+  [[nodiscard]] std::vector<std::uint32_t> orbit_of(std::uint32_t point) const {
+    std::vector<std::uint32_t> orbit{point};
+    for (std::size_t i = 0; i < orbit.size(); ++i) {
+      for (const Permutation& generator : generators_) {
+        if (std::ranges::count(orbit, generator[orbit[i]]) == 0) {
+          orbit.push_back(generator[orbit[i]]);
+        }
+      }
+    }
+    std::ranges::sort(orbit);
+    return orbit;
+  }
+
+  // Automorphisms that swap the first process with each other one. nauty finds one; the rest are its conjugates.
+  [[nodiscard]] std::vector<Permutation> swaps_within(const std::vector<std::uint32_t>& orbit) const {
+    const std::uint32_t first = orbit[0];
+    const std::vector<Permutation> found = drawn_.graph.automorphisms(drawn_.vertices, std::span{orbit}.subspan(2));
+    const auto seed = std::ranges::find_if(found, [&](const Permutation& swap) { return swap[first] != first; });
+    if (seed == found.end()) {
+      return {};
+    }
+    std::vector<Permutation> swaps{*seed};
+    std::map<std::uint32_t, std::size_t> known{{orbit[1], 0}};
+    const auto is_known = [&](std::uint32_t process) { return process == first || known.contains(process); };
+    for (std::size_t before = 0; std::exchange(before, swaps.size()) != swaps.size();) {
+      for (const Permutation& generator : generators_) {
+        for (std::size_t i = 0; i < swaps.size(); ++i) {
+          std::uint32_t old = generator[first];
+          std::uint32_t fresh = generator[swaps[i][first]];
+          if (is_known(old) == is_known(fresh)) {
+            continue;
+          }
+          if (is_known(fresh)) {
+            std::swap(old, fresh);
+          }
+          const Permutation swap = conjugate(swaps[i], generator);
+          known.emplace(fresh, swaps.size());
+          swaps.push_back(old == first ? swap : conjugate(swap, swaps[known.at(old)]));
+        }
+      }
+    }
+    return swaps;
+  }
+
+  // Only if each swap exchanges the first block with another, entry by entry, and moves nothing else.
+  void add_family(const std::vector<Permutation>& swaps) {
+    if (swaps.size() + 1 < smallest_family) {
+      return;
+    }
+    std::vector<std::vector<std::uint32_t>> blocks(1);
+    for (std::uint32_t point = 0; point < is_taken_.size(); ++point) {
+      if (swaps[0][point] != point && swaps[1][point] != point) {
+        blocks[0].push_back(point);
+      }
+    }
+    for (const Permutation& swap : swaps) {
+      Permutation expected(swap.size());
+      std::iota(expected.begin(), expected.end(), 0);
+      blocks.emplace_back();
+      for (const std::uint32_t point : blocks[0]) {
+        blocks.back().push_back(swap[point]);
+        std::swap(expected[point], expected[swap[point]]);
+      }
+      if (expected != swap) {
+        return;
+      }
+    }
+    std::vector<bool> is_taken = is_taken_;
+    for (const std::uint32_t point : blocks | std::views::join) {
+      if (is_taken[point]) {
+        return;
+      }
+      is_taken[point] = true;
+    }
+    is_taken_ = std::move(is_taken);
+    const auto first = static_cast<std::uint32_t>(result_.blocks.size());
+    for (const std::vector<std::uint32_t>& points : blocks) {
+      result_.blocks.push_back(block_of(points));
+    }
+    result_.families.push_back({first, static_cast<std::uint32_t>(result_.blocks.size())});
+  }
+
+  [[nodiscard]] Block block_of(const std::vector<std::uint32_t>& points) const {
+    Block block;
+    for (const std::uint32_t number : points) {
+      const Point& point = drawn_.points[number];
+      switch (point.kind) {
+      case Point::Kind::Process:
+        block.processes.push_back(static_cast<model::ProcessId>(point.index));
+        break;
+      case Point::Kind::Variable:
+        block.variables.push_back(static_cast<model::VariableId>(point.index));
+        break;
+      case Point::Kind::Clock:
+        block.clocks.push_back(static_cast<model::ClockId>(point.index));
+        break;
+      case Point::Kind::Id:
+        block.ids.push_back({point.index, point.value});
+        break;
+      }
+    }
+    return block;
+  }
+
+  const NetworkGraph& drawn_;
+  std::vector<Permutation> generators_;
+  std::vector<bool> is_taken_; // For each point, whether it is in a block.
+  Symmetry result_;
+};
+
+} // namespace
+
+Renaming Symmetry::identity() const {
+  Renaming result(blocks.size());
+  std::iota(result.begin(), result.end(), 0);
+  return result;
+}
+
+std::vector<std::pair<std::uint32_t, std::uint32_t>> Symmetry::swaps() const {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> result;
+  for (const Family& family : families) {
+    for (std::uint32_t block = family.first + 1; block < family.end; ++block) {
+      result.emplace_back(family.first, block);
+    }
+  }
+  return result;
+}
+
+std::optional<Symmetry> find_symmetry(const model::Network& network, std::span<const model::Expr> kept) {
+  const std::size_t alike = most_alike(network);
+  const std::optional<NetworkGraph> drawn = alike < smallest_family ? std::nullopt : draw(network, kept);
+  if (!drawn || drawn->graph.colours.size() * alike * alike > max_effort) {
+    return std::nullopt;
+  }
+  Symmetry symmetry = Finder{*drawn}.run(network.processes.size());
+  return symmetry.families.empty() ? std::nullopt : std::optional{std::move(symmetry)};
+}
+
+} // namespace reductions

@@ -1,0 +1,129 @@
+// Models that no full search finishes, and models that only look as if a reduction applied.
+#include <fmt/core.h>
+
+#include "formats/uppaal.hpp"
+#include "query/parser.hpp"
+#include "reductions/symmetry.hpp"
+#include "support/catch.hpp"
+#include "verify/load.hpp"
+#include "verify/verify.hpp"
+
+namespace {
+
+using evidence::Verdict;
+
+query::Specification read(const std::string& text) {
+  return formats::read_uppaal_xta(syntax::make_source("test.xta", text));
+}
+
+evidence::Answer check(const query::Specification& model, const std::string& text, std::uint64_t reduce_after = 0) {
+  const query::Query query = query::parse_query(query::query_text("query", text), *model.vocabulary);
+  const verify::Options options{.limits = {.seconds = 60}, .reduce_after = reduce_after};
+  return verify::check(*model.network, {&query, 1}, options).answers.at(0);
+}
+
+bool used(const evidence::Answer& answer, std::string_view method) {
+  return answer.statistics.algorithm.ends_with(method);
+}
+
+std::size_t blocks(const query::Specification& model) {
+  const auto symmetry = reductions::find_symmetry(*model.network);
+  return symmetry ? symmetry->blocks.size() : 0;
+}
+
+query::Specification fischer(int size, const char* entry, int first_owner = 0) {
+  return read(fmt::format(R"(typedef int[1,{0}] id_t; int[0,{0}] owner = {2};
+    process P(const id_t id) {{ clock x; state idle, ask {{x <= 2}}, wait, cs; init idle; trans
+      idle -> ask {{ guard owner == 0; assign x = 0; }}, ask -> wait {{ assign x = 0, owner = id; }},
+      wait -> ask {{ guard owner == 0; assign x = 0; }}, wait -> cs {{ guard {1}; }}, cs -> idle {{ assign owner = 0; }};
+    }} system P;)",
+                          size, entry, first_owner));
+}
+
+} // namespace
+
+TEST_CASE("symmetry proves Fischer's protocol, and tells its failure in the names that were asked about") {
+  const evidence::Answer safe = check(fischer(14, "x > 2 && owner == id"), "AG !(P(1).cs && P(2).cs)");
+  CHECK(safe.verdict == Verdict::Holds);
+  CHECK(used(safe, "symmetry"));
+  const evidence::Answer broken = check(fischer(6, "x >= 2 && owner == id"), "AG !(P(3).cs && P(6).cs && owner == 6)");
+  CHECK(broken.verdict == Verdict::Fails);
+  CHECK(used(broken, "symmetry"));
+  CHECK(broken.trace.has_value());
+}
+
+TEST_CASE("only what is really interchangeable is") {
+  CHECK(blocks(fischer(5, "x > 2 && owner == id")) == 5);
+  CHECK(blocks(fischer(5, "x > (id == 2 ? 1 : 2) && owner == id")) == 4);
+  CHECK(blocks(fischer(5, "x > 2 && owner == id && owner != 4")) == 4);
+  CHECK(blocks(fischer(5, "x > 2 && owner >= id")) == 0);
+  CHECK(blocks(fischer(5, "x > 2 && owner == id % 5 + 1")) == 0);
+  CHECK(blocks(verify::load("examples/fischer.puml")) == 3);
+  CHECK(blocks(verify::load("examples/philosophers.puml")) == 0);
+}
+
+TEST_CASE("the receivers of a broadcast are interchangeable only if their order cannot matter") {
+  const auto broadcast = [](const char* update) {
+    return read(fmt::format(R"(broadcast chan go; int[0,3] last;
+      process S() {{ state a; init a; trans a -> a {{ sync go!; }}; }}
+      process R(const int[1,3] id) {{ clock x; state a, b; init a; trans a -> b {{ sync go?; assign {}; }}; }}
+      system S, R;)",
+                            update));
+  };
+  CHECK(blocks(broadcast("x = 0")) == 3);
+  CHECK(blocks(broadcast("last = id")) == 0);
+}
+
+TEST_CASE("an image of the goal that only an asymmetric start reaches is not believed") {
+  const query::Specification model = fischer(4, "x > 2 && owner == id", 2);
+  CHECK(blocks(model) == 4);
+  CHECK(check(model, "EF owner == 2").verdict == Verdict::Holds);
+  CHECK(check(model, "EF owner == 3").verdict == Verdict::Fails);
+}
+
+TEST_CASE("a slice proves a goal unreachable, but hides neither a fault nor a process that stops time") {
+  const auto model = [](const char* invariant, const char* update) {
+    return read(fmt::format(R"(
+      process A() {{ clock x; state a, b, c; init a; trans a -> b {{ guard x > 5; }}, b -> c {{ guard x < 5; }}; }}
+      process B() {{ clock y; int[0,3] n; state a {}; init a; trans a -> a {{ guard n < 4; assign {}; }}; }}
+      system A, B;)",
+                            invariant, update));
+  };
+  const evidence::Answer answer = check(model("", "n = (n + 1) % 4"), "EF A.c");
+  CHECK(answer.verdict == Verdict::Fails);
+  CHECK(used(answer, "slicing"));
+  CHECK(check(model("", "n++"), "EF A.c").verdict == Verdict::Error);
+  CHECK(check(model("", "n = 1"), "EF A.b").verdict == Verdict::Holds);
+  CHECK(check(model("{y <= 3}", "n = 1"), "EF A.b").verdict == Verdict::Fails);
+}
+
+TEST_CASE("data that nothing reads again are cleared") {
+  const query::Specification model = read(R"(int a, b, c;
+    process P() { state l, m; init l; trans l -> l { select v : int[0,30]; assign c = b, b = a, a = v; }; } system P;)");
+  const evidence::Answer answer = check(model, "EF P.m");
+  CHECK(answer.verdict == Verdict::Fails);
+  CHECK(answer.statistics.counters.at("discrete_states") < 10);
+  CHECK(check(model, "EF c == 3 && a == 1").verdict == Verdict::Holds);
+}
+
+TEST_CASE("random runs find a deep goal, and the run is shortened") {
+  const query::Specification model = read(R"(
+    process P(const int[1,20] id) { clock x; state a, b, c; init a;
+      trans a -> b { guard x > id; }, b -> a { }, b -> c { }, c -> a { assign x = 0; }; } system P;)");
+  const evidence::Answer answer = check(model, "EF forall (i : int[1,20]) P(i).c");
+  CHECK(answer.verdict == Verdict::Holds);
+  CHECK(used(answer, "random runs"));
+  CHECK(std::ranges::count_if(answer.trace->moments, [](const auto& moment) { return !moment.firings.empty(); }) == 40);
+}
+
+TEST_CASE("putting steps off does not hide a fault behind an endless loop at one instant") {
+  const auto model = [](const char* back) {
+    return read(fmt::format(R"(int[0,1] n;
+      process A() {{ state a, b, c, never; urgent a, b; init a; trans a -> b {{ }}, b -> {} {{ }}; }}
+      process B() {{ state a, b, c; init a; trans a -> b {{ assign n++; }}, b -> c {{ assign n++; }}; }}
+      system A, B;)",
+                            back));
+  };
+  CHECK(check(model("a"), "EF A.never").verdict == Verdict::Error);
+  CHECK(check(model("c"), "EF A.never").verdict == Verdict::Error);
+}

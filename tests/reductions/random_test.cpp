@@ -1,0 +1,214 @@
+// Every verdict must be the same with reductions, tried from the first zone on, as without.
+#include <map>
+
+#include <fmt/core.h>
+
+#include "formats/uppaal.hpp"
+#include "oracle/generator.hpp"
+#include "query/parser.hpp"
+#include "reductions/walker.hpp"
+#include "support/catch.hpp"
+#include "verify/verify.hpp"
+
+namespace {
+
+using Texts = std::vector<std::string>;
+using Tally = std::map<std::string, int>;
+
+// Three workers of one template, perhaps with one constant that differs; a server; and a bystander.
+class Writer {
+public:
+  explicit Writer(std::uint64_t seed) : random_{seed} {}
+
+  std::string model() {
+    std::string text = fmt::format(
+        "typedef int[1,3] id_t; int[0,3] owner = {}; int[0,3] last; int[0,2] count; bool flag[id_t]; bool stop;\n"
+        "chan ask, tell[id_t]; urgent chan hurry; broadcast chan all;\n",
+        random_.percent(20) ? 2 : 0);
+    text += process("P(const id_t id, const int k)", random_.between(4, 6),
+                    {"x >= k", "x < 2", "x > 1", "owner == id", "owner == 0", "owner != id", "!flag[id]", "v == 1",
+                     "count < 2", "owner == last", "friend == owner"},
+                    {"ask!", "tell[id]?", "all?", "all!", "hurry?"},
+                    {"x = 0", "x = 0", "x = 0", "owner = id", "owner = id", "owner = 0", "last = owner",
+                     "flag[id] = !flag[id]", "v = 1 - v", "v = 0", "friend = owner", rare("count++", "v = 1")});
+    text += process(
+        "S()", random_.between(1, 3),
+        {"x >= 1", "owner == e", "flag[e]", "last != 0", rare("owner < 2", "v == 0"), rare("owner == 1", "x < 2")},
+        {"ask?", "tell[e]!", "tell[e]!", "all!", "hurry!", rare("tell[owner]!", "ask?")},
+        {"x = 0", "last = e", "flag[e] = false", "owner = 0", "count = 0", "v = 1 - v"});
+    text += process("B()", random_.between(1, 3), {"x >= 2", "v == 0", "!stop", rare("owner == 0", "x < 3")},
+                    {rare("ask?", ""), rare("all?", ""), ""}, {"x = 0", "stop = !stop", rare("v++", "v = 1")});
+    return text + fmt::format("P1 = P(1, 2); P2 = P(2, 2); P3 = P(3, {});\nsystem P1, P2, P3, S, B;\n",
+                              random_.percent(25) ? 1 : 2);
+  }
+
+  // Processes that tick together, do some steps at once, and share little.
+  std::string lockstep() {
+    std::string text = "int[0,2] a, b, c;\n";
+    for (const char* name : {"P1", "P2", "P3", "S"}) {
+      const std::string shared = random_.pick(Texts{"a", "b", "c"});
+      const int period = random_.between(1, 2);
+      const auto effect = [&] {
+        return random_.percent(70) ? random_.pick(Texts{"v = 1 - v", "v = 0", "x = 0"})
+                                   : shared + random_.pick(Texts{" = 1", " = 0", " = v", rare("++", " = 2")});
+      };
+      const auto guard = [&] {
+        return random_.percent(75) ? "true"
+                                   : random_.pick(Texts{shared + " == 0", shared + " != 1", "v == 0", "x < 1"});
+      };
+      text +=
+          fmt::format("process {}() {{ clock x; int[0,1] v; state l0 {{x <= {}}}, l1, l2 {{{}}}; urgent l1; init l0;\n"
+                      " trans l0 -> l1 {{ guard x >= {}; assign x = 0; }}",
+                      name, period, random_.pick(Texts{"x <= 0", "x <= 0", "x <= 1", shared + " != 2"}), period);
+      for (int i = 0, count = random_.between(2, 4); i < count; ++i) {
+        const int source = i < 2 ? i + 1 : random_.between(0, 2);
+        const int target = i < 2 ? (i + 2) % 3 : random_.between(0, 2);
+        const std::string condition = guard();
+        text += fmt::format(",\n l{} -> l{} {{ guard {}; assign {}; }}", source, target, condition, effect());
+      }
+      text += "; }\n";
+    }
+    return text + "system P1, P2, P3, S;\n";
+  }
+
+  std::string lockstep_query() {
+    const Texts atoms{"P1.l1",  "P2.l2",  "P3.l0",     "S.l2",     "a == 1",
+                      "b == 2", "c != 0", "P1.v == 1", "P2.x > 1", "false"};
+    std::string text = "EF (" + random_.pick(atoms);
+    for (int i = random_.between(0, 2); i > 0; --i) {
+      text += random_.percent(85) ? " && " : " || ";
+      text += random_.pick(atoms);
+    }
+    return text + ")";
+  }
+
+  std::string query() {
+    const auto atom = [&] {
+      const int who = random_.between(1, 3);
+      return random_.pick(Texts{
+          fmt::format("P{}.l1", who), fmt::format("P{}.l2", who), fmt::format("P{}.l2", who),
+          fmt::format("!P{}.l0", who), fmt::format("P{}.x > 2", who), fmt::format("P{}.x < 1", who),
+          fmt::format("owner == {}", who), fmt::format("flag[{}]", who), fmt::format("P{}.v == 1", who),
+          fmt::format("P{}.friend == 2", who), "S.l1", "B.l2", rare("last > 1", "stop"), rare("deadlock", "B.l1")});
+    };
+    std::string text = random_.pick(Texts{"EF", "EF", "EF[<=2]"});
+    for (int i = 0, count = random_.between(1, 3); i < count; ++i) {
+      text += (i == 0 ? " (" : random_.percent(85) ? " && " : " || ") + atom();
+    }
+    return text + ")";
+  }
+
+private:
+  std::string rare(const char* seldom, const char* usually) { return random_.percent(15) ? seldom : usually; }
+
+  std::string process(const std::string& head, int edges, const Texts& guards, const Texts& syncs,
+                      const Texts& updates) {
+    const auto invariant = [&] { return random_.percent(35) ? fmt::format("{{x <= {}}}", random_.between(1, 3)) : ""; };
+    std::string text = fmt::format("process {} {{ clock x; int[0,1] v; int[0,3] friend;\n state l0", head);
+    for (const char* next : {", l1", ", l2", ";"}) {
+      text += invariant() + next;
+    }
+    text += random_.pick(Texts{"", "", "", "", " commit l1;", " urgent l2;"}) + " init l0; trans\n";
+    for (int i = 0; i < edges; ++i) {
+      const std::string sync = random_.percent(30) ? random_.pick(syncs) : "";
+      const std::string guard = random_.percent(60) ? random_.pick(guards) : "true";
+      const int source = i < 2 ? i : random_.between(0, 2);
+      const int target = i < 2 ? i + 1 : random_.between(0, 2);
+      text += fmt::format("  l{} -> l{} {{ {}guard {}; {}assign {}", source, target,
+                          head == "S()" ? "select e : id_t; " : "",
+                          sync.starts_with("hurry") && guard.starts_with("x") ? "true" : guard,
+                          sync.empty() ? "" : "sync " + sync + "; ", random_.pick(updates));
+      text += (random_.percent(40) ? ", x = 0; }" : "; }") + std::string{i + 1 < edges ? ",\n" : ";\n}\n"};
+    }
+    return text;
+  }
+
+  support::Random random_;
+};
+
+void compare(const model::Network& network, std::span<const query::Query> queries, Tally& tally) {
+  const verify::Options eager{.engine = verify::Engine::Explicit, .reduce_after = 0};
+  const verify::Options never{.engine = verify::Engine::Explicit, .reduce_after = std::nullopt};
+  const verify::Results reduced = verify::check(network, queries, eager);
+  const verify::Results plain = verify::check(network, queries, never);
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    const evidence::Answer& answer = reduced.answers[i];
+    INFO(queries[i].text << "\n" << answer.statistics.algorithm << "\n" << answer.reason);
+    REQUIRE(answer.verdict == plain.answers[i].verdict);
+    REQUIRE(answer.trace.has_value() == plain.answers[i].trace.has_value());
+    ++tally[answer.statistics.algorithm + (answer.trace ? ": a run" : "")];
+  }
+}
+
+void compare(const std::string& text, const Texts& questions, Tally& tally) {
+  INFO(text);
+  const query::Specification model = formats::read_uppaal_xta(syntax::make_source("test.xta", text));
+  std::vector<query::Query> queries;
+  for (const std::string& question : questions) {
+    queries.push_back(query::parse_query(query::query_text("query", question), *model.vocabulary));
+    REQUIRE(queries.back().reason.empty());
+  }
+  compare(*model.network, queries, tally);
+}
+
+} // namespace
+
+TEST_CASE("processes in lockstep get the same verdicts") {
+  Tally tally;
+  for (int seed = 0; seed < support::rounds(80); ++seed) {
+    CAPTURE(seed);
+    Writer writer{static_cast<std::uint64_t>(seed)};
+    const std::string text = writer.lockstep();
+    compare(text, {writer.lockstep_query(), writer.lockstep_query()}, tally);
+  }
+  CHECK(tally["forward reachability with dead data and partial order"] > 0);
+  CHECK(tally["forward reachability with dead data and partial order: a run"] > 0);
+}
+
+TEST_CASE("symmetric, nearly symmetric and partly independent models get the same verdicts") {
+  Tally tally;
+  for (int seed = 0; seed < support::rounds(40); ++seed) {
+    Writer writer{static_cast<std::uint64_t>(seed)};
+    const std::string text = writer.model();
+    CAPTURE(seed);
+    compare(text, {writer.query(), writer.query(), writer.query(), writer.query()}, tally);
+  }
+  for (const char* method : {"symmetry", "symmetry: a run", "slicing", "dead data", "dead data: a run"}) {
+    CAPTURE(method);
+    CHECK(tally[std::string{"forward reachability with "} + method] > 0);
+  }
+}
+
+TEST_CASE("networks with every feature get the same verdicts") {
+  Tally tally;
+  for (int seed = 0; seed < support::rounds(150); ++seed) {
+    oracle::Generator generator{static_cast<std::uint64_t>(seed)};
+    INFO("seed " << seed << "\n" << oracle::describe(generator.network()));
+    std::vector<query::Query> queries;
+    for (const query::Formula& goal : {generator.discrete_predicate(), generator.predicate()}) {
+      queries.push_back({.text = goal.text, .formula = query::temporal(query::Formula::Kind::EF, {goal})});
+    }
+    compare(generator.network(), queries, tally);
+  }
+  CHECK(tally["forward reachability with slicing"] > 0);
+}
+
+TEST_CASE("what random runs offer replays, deadlocks too") {
+  int offers = 0;
+  for (int seed = 0; seed < support::rounds(150); ++seed) {
+    oracle::Generator generator{static_cast<std::uint64_t>(seed)};
+    const model::Network& network = generator.network();
+    INFO("seed " << seed << "\n" << oracle::describe(network));
+    const std::vector<model::Expr> goals{generator.discrete_predicate().predicate, model::stuck()};
+    const product::Product product{network, product::common_tick(network)};
+    base::Budget budget;
+    if (product.initial_states().empty()) {
+      continue;
+    }
+    reductions::Walker{product, goals}.walk({0, 1}, 100, budget, [&](std::size_t, const product::Path& path) {
+      CHECK_NOTHROW(evidence::make_trace(network, path, budget));
+      return ++offers > 0;
+    });
+  }
+  CHECK(offers > 100);
+}

@@ -62,7 +62,7 @@ InputError declared_twice(const Name& name, const syntax::Position& first) {
 // Names that must differ.
 class Namespace {
 public:
-  const Name& declare(const Name& name) {
+  Name declare(const Name& name) {
     if (const auto [first, added] = places_.emplace(name.text, name.where); !added) {
       throw declared_twice(name, first->second);
     }

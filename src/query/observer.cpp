@@ -46,12 +46,16 @@ public:
         instants.push_back(meanings_.back());
       }
     }
+    const std::optional<Expr> invariant = as_invariant(query);
     std::ranges::reverse(opening_);
     opening_.push_back(model::reset_clock(age_));
     if (query.kind == Query::Kind::Latency) {
       pair_up(backlog);
     } else {
       lower_query();
+    }
+    if (invariant) {
+      query.formula = temporal(Kind::AG, {state(*invariant)});
     }
     network_.clocks[age_].active = model::any_of(instants);
     add_ignored_inputs();
@@ -90,10 +94,18 @@ private:
     });
   }
 
+  // Whether a step before the last made the event happen, and its age compares so with the time.
+  Expr is_younger(const Expr& event, const Expr& seen, Op comparison, base::Rational time) {
+    const model::ClockId since = network_.clocks.add({.name = "(age of event)", .active = seen, .hidden = true});
+    const Expr copy = model::assign_clock(model::clock(since), model::clock(age_), constant(0));
+    opening_.push_back(model::if_then_else(event, model::sequence({set(seen, {}), copy})));
+    return model::all_of({seen, model::compare_clock(comparison, since, time)});
+  }
+
   // Adds the watch's memory, and returns what it says right after a step.
   Expr keep(const Watch& watch) {
     const bool is_timed = std::ranges::count(watches_, Watch::Kind::Repeats, &Watch::kind) > 0;
-    const Expr memory = variable(0, watch.kind == Watch::Kind::Event && is_timed ? 2 : 1);
+    Expr memory = variable(0, watch.kind == Watch::Kind::Event && is_timed ? 2 : 1);
     if (watch.kind == Watch::Kind::Event) {
       opening_.push_back(model::assign(memory, constant(0)));
       on(watch, model::assign(memory, is_timed ? compare(Op::Min, compare(Op::Add, memory, 1), 2) : constant(1)));
@@ -109,11 +121,7 @@ private:
       opening_.push_back(set(memory, is_inside));
       return is_inside;
     }
-    const model::ClockId since = network_.clocks.add({.name = "(age of event)", .active = memory, .hidden = true});
-    opening_.push_back(model::if_then_else(
-        first,
-        model::sequence({set(memory, {}), model::assign_clock(model::clock(since), model::clock(age_), constant(0))})));
-    const Expr is_soon = model::all_of({memory, model::compare_clock(Op::Less, since, watch.time)});
+    const Expr is_soon = is_younger(first, memory, Op::Less, watch.time);
     return model::all_of({first, model::any_of({watch.time > 0 ? is_twice(watch.operands[0]) : constant(0), is_soon})});
   }
 
@@ -188,6 +196,26 @@ private:
              is_plain_request(body.operands[0], false, due.operands[0]);
     }
     return is_monotone(body, formula.kind == Kind::EF || formula.kind == Kind::AF);
+  }
+
+  // AG (e imply AG[<d] q) looks back as well as forward: q holds wherever the last e is younger than d.
+  std::optional<Expr> as_invariant(const Query& query) {
+    const Formula& whole = query.formula;
+    if (query.kind != Query::Kind::Truth || whole.kind != Kind::AG || !whole.interval.is_everything() ||
+        whole.operands[0].kind != Kind::Or || whole.operands[0].operands.size() != 2) {
+      return std::nullopt;
+    }
+    const Formula& idle = whole.operands[0].operands[0];
+    const Formula& lasting = whole.operands[0].operands[1];
+    if (lasting.kind != Kind::AG || !starts_at_once(lasting.interval) || lasting.interval.upper.value_or(0) == 0 ||
+        !is_monotone(idle, false) || !model::is_true(read(idle.predicate, constant(0))) ||
+        !is_monotone(lasting.operands[0], true) || !is_monotone(lasting.operands[0], false)) {
+      return std::nullopt;
+    }
+    const Expr event = model::negation(read(idle.predicate));
+    const Expr is_young = is_younger(event, variable(0, 1), lasting.interval.upper_strict ? Op::Less : Op::LessEqual,
+                                     *lasting.interval.upper);
+    return model::implies(model::any_of({event, is_young}), read(lasting.operands[0].predicate));
   }
 
   // A faulted state keeps the flags of the step before.

@@ -120,6 +120,12 @@ private:
   Window window() {
     Window result;
     if (cursor_.accept("within")) {
+      if (const Token& last = cursor_.peek(2);
+          cursor_.peek(1).is("..") && last.kind != syntax::TokenKind::Name && last.kind != syntax::TokenKind::Symbol &&
+          cursor_.peek(3).kind != syntax::TokenKind::Symbol && last.number < cursor_.peek().number) {
+        throw syntax::InputError{cursor_.position(), "this interval ends before it begins",
+                                 "put the lower bound first"};
+      }
       result.latest = time();
       if (cursor_.accept("..")) {
         result.earliest = result.latest;

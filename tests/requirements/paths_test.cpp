@@ -131,6 +131,37 @@ TEST_CASE("the Buchi product agrees with the region graph on the twins in TCTL")
   CHECK(compared > 100);
 }
 
+TEST_CASE("on timed networks fair TCTL agrees with fair LTL, lies between all paths and none, and its runs replay") {
+  for (int seed = 0; seed < support::rounds(40); ++seed) {
+    oracle::Generator generator{static_cast<std::uint64_t>(seed), {.clock_copies = false, .faults = false}};
+    model::Network network = generator.network();
+    network.outline = {};
+    model::outline_processes(network);
+    std::vector<query::Fairness> fairness{
+        {query::Fairness::Kind::Weak}, {query::Fairness::Kind::Strong}, {query::Fairness::Kind::Strong}};
+    for (const model::NoteId note : network.outline.notes.ids()) {
+      fairness[generator.random().between<std::size_t>(0, 2)].notes.push_back(note);
+    }
+    const Formula q = generator.predicate();
+    const Formula af_q = query::temporal(Kind::AF, {q});
+    const std::vector<query::Query> queries{
+        {.formula = af_q},
+        {.formula = af_q, .fairness = fairness},
+        {.kind = query::Query::Kind::Linear, .formula = finally(q), .fairness = fairness},
+        {.formula = query::temporal(Kind::AF, {q}, generator.interval(), query::Paths::All), .fairness = fairness},
+        {.formula = query::temporal(Kind::AG, {query::temporal(Kind::EG, {query::state({})})}), .fairness = fairness}};
+    const auto answers = verify::check(network, queries, {.limits = {.seconds = 60}}).answers;
+    const auto outcome = [&](std::size_t i) { return asking::outcome(answers[i]); };
+    INFO("seed " << seed << ", q = " << q.text << "\n" << oracle::describe(network));
+    if (outcome(0) == "holds" || outcome(0) == "fails") {
+      CHECK((outcome(0) == "fails" || outcome(1) == "holds"));
+      CHECK(outcome(1) == outcome(2));
+      CHECK(answers[1].reason + answers[3].reason == std::string{});
+      CHECK(outcome(4) == "holds");
+    }
+  }
+}
+
 // Each location has to be left within a second, if it can be. The last one is the goal.
 struct Maze {
   struct Arc {

@@ -10,36 +10,6 @@ namespace {
 using model::Expr;
 using model::Op;
 using model::VariableId;
-using Slots = std::set<VariableId>;
-
-// For each process, the state variables that it writes and that nothing else uses.
-std::vector<Slots> private_slots(const model::Network& network, std::span<const Expr> goals) {
-  model::Accesses shared;
-  const auto share = [&](const Expr& expr) { shared.add(network, expr); };
-  std::ranges::for_each(goals, share);
-  std::ranges::for_each(network.invariants, share);
-  std::ranges::for_each(network.urgencies, share);
-  for (const model::Clock& clock : network.clocks) {
-    share(clock.active);
-    share(clock.running);
-  }
-  base::IdVector<VariableId, std::size_t> users(network.variables.size());
-  std::vector<Slots> result;
-  for (const model::Process& process : network.processes) {
-    model::Accesses used = accesses(network, process);
-    result.push_back(used.writes);
-    used.reads.merge(used.writes);
-    for (const VariableId slot : used.reads) {
-      ++users[slot];
-    }
-  }
-  for (Slots& slots : result) {
-    std::erase_if(slots, [&](VariableId slot) {
-      return users[slot] > 1 || shared.reads.contains(slot) || network.variables[slot].storage != model::Storage::State;
-    });
-  }
-  return result;
-}
 
 class Liveness {
 public:

@@ -7,6 +7,7 @@ namespace {
 
 using model::Expr;
 using model::Op;
+using model::VariableId;
 
 void add(const model::Network& network, const model::Edge& edge, model::Accesses& result) {
   for (const Expr& expr : {edge.guard, edge.channel, edge.update}) {
@@ -96,6 +97,34 @@ model::Accesses accesses(const model::Network& network, const model::Process& pr
 
 bool conflict(const model::Network& network, const model::Accesses& a, const model::Accesses& b) {
   return disturbs(network, a, b) || disturbs(network, b, a);
+}
+
+std::vector<Slots> private_slots(const model::Network& network, std::span<const Expr> goals) {
+  model::Accesses shared;
+  const auto share = [&](const Expr& expr) { shared.add(network, expr); };
+  std::ranges::for_each(goals, share);
+  std::ranges::for_each(network.invariants, share);
+  std::ranges::for_each(network.urgencies, share);
+  for (const model::Clock& clock : network.clocks) {
+    share(clock.active);
+    share(clock.running);
+  }
+  base::IdVector<VariableId, std::size_t> users(network.variables.size());
+  std::vector<Slots> result;
+  for (const model::Process& process : network.processes) {
+    model::Accesses used = accesses(network, process);
+    result.push_back(used.writes);
+    used.reads.merge(used.writes);
+    for (const VariableId slot : used.reads) {
+      ++users[slot];
+    }
+  }
+  for (Slots& slots : result) {
+    std::erase_if(slots, [&](VariableId slot) {
+      return users[slot] > 1 || shared.reads.contains(slot) || network.variables[slot].storage != model::Storage::State;
+    });
+  }
+  return result;
 }
 
 Expr unfolded(const model::Network& network, const Expr& goal) {

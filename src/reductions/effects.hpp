@@ -36,6 +36,11 @@ private:
 // Whether one writes a clock or a state variable that the other reads or writes.
 [[nodiscard]] bool conflict(const model::Network& network, const model::Accesses& a, const model::Accesses& b);
 
+using Slots = std::set<model::VariableId>;
+
+// For each process, the state variables that it writes and that nothing else uses.
+[[nodiscard]] std::vector<Slots> private_slots(const model::Network& network, std::span<const model::Expr> goals);
+
 // The same goal, with each call of a function that only returns one expression replaced by that expression.
 [[nodiscard]] model::Expr unfolded(const model::Network& network, const model::Expr& goal);
 

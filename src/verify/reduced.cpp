@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "reductions/dead_data.hpp"
+#include "reductions/dead_slots.hpp"
 #include "reductions/images.hpp"
 #include "reductions/renamer.hpp"
 #include "reductions/stubborn.hpp"
@@ -85,8 +86,11 @@ public:
       return;
     }
     try {
-      if (const std::vector<std::size_t> rest = open; !search_representatives(rest, settle)) {
-        search_fewer_steps(rest, settle);
+      const std::vector<std::size_t> rest = open;
+      const std::optional<model::Network> tidied = reductions::clear_dead_slots(network_, goals_of(rest));
+      if (!(tidied && search_representatives({*tidied, context_.product.tick()}, rest, settle)) &&
+          !search_representatives(context_.product, rest, settle)) {
+        search_fewer_steps(tidied, rest, settle);
       }
     } catch (const base::Unsupported&) { // NOLINT(bugprone-empty-catch): the plain search goes on.
     }
@@ -170,9 +174,12 @@ private:
     return order.steps_put_off() > (is_eager_ ? 0 : trial.counts.visited);
   }
 
-  void search_fewer_steps(Open open, const Settle& settle) {
+  void search_fewer_steps(const std::optional<model::Network>& tidied, Open open, const Settle& settle) {
     const std::vector<Expr> goals = goals_of(open);
-    const std::optional<model::Network> cleared = reductions::clear_dead_data(network_, goals);
+    std::optional<model::Network> cleared = reductions::clear_dead_data(tidied ? *tidied : network_, goals);
+    if (!cleared) {
+      cleared = tidied;
+    }
     const model::Network& network = cleared ? *cleared : network_;
     const Restore restore = [&](const Path& path, std::optional<std::size_t>) {
       return context_.confirm(path) ? std::optional{path} : std::nullopt;
@@ -192,9 +199,10 @@ private:
     }
   }
 
-  bool search_representatives(Open open, const Settle& settle) {
+  bool search_representatives(const product::Product& product, Open open, const Settle& settle) {
+    const model::Network& network = product.network();
     const std::vector<Expr> goals = goals_of(open);
-    std::optional<reductions::Symmetry> symmetry = reductions::find_symmetry(network_);
+    std::optional<reductions::Symmetry> symmetry = reductions::find_symmetry(network);
     // A goal whose images cannot be listed narrows the symmetry to what leaves it alone.
     std::vector<Expr> kept;
     std::vector<std::vector<Image>> images;
@@ -202,11 +210,11 @@ private:
       const Expr& goal = goals[images.size()];
       if (std::ranges::count(kept, goal) > 0) {
         images.push_back({{goal, symmetry->identity()}});
-      } else if (auto listed = reductions::images_of(network_, *symmetry, goal)) {
+      } else if (auto listed = reductions::images_of(network, *symmetry, goal)) {
         images.push_back(std::move(*listed));
       } else {
         kept.push_back(goal);
-        symmetry = reductions::find_symmetry(network_, kept);
+        symmetry = reductions::find_symmetry(network, kept);
         images.clear();
       }
     }
@@ -219,26 +227,26 @@ private:
       std::ranges::transform(list, std::back_inserter(parts), &Image::goal);
       unions.push_back(model::any_of(parts));
     }
-    reductions::Renamer renamer{context_.product, *symmetry};
+    reductions::Renamer renamer{product, *symmetry};
     const Restore restore = [&](Path path, std::optional<std::size_t> goal) {
       if (goal) {
         std::get<product::Mark>(path.moves.back()).claim = goals[*goal];
       }
-      return in_real_names(path, goal ? images[*goal] : std::span<const Image>{}, renamer);
+      return in_real_names(product, path, goal ? images[*goal] : std::span<const Image>{}, renamer);
     };
-    search({.product = context_.product, .budget = context_.budget, .symmetry = &*symmetry}, std::move(unions), open,
-           "symmetry", restore, settle);
+    search({.product = product, .budget = context_.budget, .symmetry = &*symmetry}, std::move(unions), open, "symmetry",
+           restore, settle);
     return true;
   }
 
   // The run that the path stands for, or else one that is renamed so that an image which it meets becomes the goal.
-  std::optional<Path> in_real_names(const Path& path, std::span<const Image> images,
+  std::optional<Path> in_real_names(const product::Product& product, const Path& path, std::span<const Image> images,
                                     reductions::Renamer& renamer) const {
     std::vector<std::optional<reductions::Renaming>> endings{std::nullopt};
     const std::vector<product::Word> end = renamer.end_of(path);
-    product::Stepper stepper{context_.product};
+    product::Stepper stepper{product};
     for (const Image& image : images) {
-      const product::Predicate predicate{context_.product, image.goal};
+      const product::Predicate predicate{product, image.goal};
       try {
         if (endings.size() < max_replays &&
             !(stepper.valuations(predicate, end).empty() && stepper.valuations(predicate, end, true).empty())) {

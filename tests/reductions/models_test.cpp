@@ -127,3 +127,35 @@ TEST_CASE("putting steps off does not hide a fault behind an endless loop at one
   CHECK(check(model("a"), "EF A.never").verdict == Verdict::Error);
   CHECK(check(model("c"), "EF A.never").verdict == Verdict::Error);
 }
+
+TEST_CASE("a ring buffer forgets what has left it, and nothing else") {
+  const auto gate = [](const char* served) {
+    return read(fmt::format(R"(typedef int[1,4] id_t; chan ask[id_t], go[id_t], done;
+      process Gate() {{ id_t ring[4] = {{1, 1, 1, 1}}; int[0,3] head; int[0,4] size; state free, busy; init free; trans
+        free -> free {{ select i : id_t; guard size < 4; sync ask[i]?; assign ring[(head + size) % 4] = i, size = size + 1; }},
+        busy -> busy {{ select i : id_t; guard size < 4; sync ask[i]?; assign ring[(head + size) % 4] = i, size = size + 1; }},
+        free -> busy {{ select i : id_t; guard size > 0 && ring[{}] == i; sync go[i]!; }},
+        busy -> free {{ guard size > 0; sync done?; assign head = (head + 1) % 4, size = size - 1; }}; }}
+      process T(const id_t id) {{ state a, b, c; init a;
+        trans a -> b {{ sync ask[id]!; }}, b -> c {{ sync go[id]?; }}, c -> a {{ sync done!; }}; }}
+      system Gate, T;)",
+                            served));
+  };
+  const char* jam = "EF deadlock";
+  const evidence::Answer fair = check(gate("head"), jam);
+  CHECK(fair.verdict == Verdict::Fails);
+  CHECK(fair.statistics.counters.at("discrete_states") < 60);
+  CHECK(check(gate("head"), "EF (T(3).c && T(2).b)").verdict == Verdict::Holds);
+  for (const char* served : {"(head + 1) % 4", "(head + size - 1) % 4", "0"}) {
+    for (const char* query : {jam, "EF T(1).c", "EF T(2).c", "EF (T(2).c && T(1).a && T(3).a && T(4).a)"}) {
+      CAPTURE(served, query);
+      CHECK(check(gate(served), query).verdict == check(gate(served), query, UINT32_MAX).verdict);
+    }
+  }
+}
+
+TEST_CASE("a UML design's clients are interchangeable, for its deadlock check too") {
+  const evidence::Answer answer = check(verify::load("examples/fischer.puml"), "AG !deadlock");
+  CHECK(answer.verdict == Verdict::Holds);
+  CHECK(used(answer, "symmetry"));
+}

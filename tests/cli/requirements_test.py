@@ -17,7 +17,8 @@ class ContinuousIntegration(ProgramTest):
         for old, new, status, change in [("5", "5", 0, ""), ("5", "4", 0, ""), ("5", "6", 1, "lit: was 5, now 6"),
                                          ("uses=1", "uses=2", 1, "used: was 'holds', now 'fails'")]:
             self.write("new.tck", LAMP.replace(old, new))
-            self.assertIn(change, self.gnomon("check", "new.tck", "lamp.q", "--baseline", "old.json", status=status).stdout)
+            done = self.gnomon("check", "new.tck", "lamp.q", "--baseline", "old.json", status=status)
+            self.assertIn(change, done.stdout)
 
     def test_a_file_that_is_no_baseline_is_refused(self):
         for text in ["{", "[]", '{"queries": [1]}']:

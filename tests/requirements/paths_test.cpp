@@ -156,7 +156,7 @@ TEST_CASE("on timed networks fair TCTL agrees with fair LTL, lies between all pa
     if (outcome(0) == "holds" || outcome(0) == "fails") {
       CHECK((outcome(0) == "fails" || outcome(1) == "holds"));
       CHECK(outcome(1) == outcome(2));
-      CHECK(answers[1].reason + answers[3].reason == std::string{});
+      CHECK((answers[1].reason + answers[3].reason).empty());
       CHECK(outcome(4) == "holds");
     }
   }

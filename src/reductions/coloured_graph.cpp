@@ -41,7 +41,7 @@ std::vector<Permutation> ColouredGraph::automorphisms(std::span<const Vertex> po
   const auto cell = [&](int vertex) { return std::tie(colours[vertex], marks[vertex]); };
   std::vector<int> order(size);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, cell);
+  std::ranges::sort(order, {}, [&](int vertex) { return std::pair{cell(vertex), vertex}; });
   std::vector<int> cell_goes_on(size);
   for (std::size_t i = 0; i + 1 < size; ++i) {
     cell_goes_on[i] = cell(order[i]) == cell(order[i + 1]) ? 1 : 0;

@@ -129,6 +129,13 @@ std::vector<Slots> private_slots(const model::Network& network, std::span<const 
 
 Expr unfolded(const model::Network& network, const Expr& goal) {
   return model::rewrite(goal, [&](const Expr& expr) {
+    // A call that stood for a condition was compared with 0.
+    if ((expr->op == Op::Equal || expr->op == Op::NotEqual) && model::is_false(expr->operands[1])) {
+      const Expr& tested = expr->operands[0];
+      if (tested->op == Op::And || tested->op == Op::Or || tested->op == Op::Not) {
+        return expr->op == Op::Equal ? model::negation(tested) : tested;
+      }
+    }
     if (expr->op != Op::Call || !expr->operands.empty()) {
       return expr;
     }

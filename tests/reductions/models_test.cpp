@@ -3,6 +3,7 @@
 
 #include "formats/uppaal.hpp"
 #include "query/parser.hpp"
+#include "reductions/effects.hpp"
 #include "reductions/symmetry.hpp"
 #include "support/catch.hpp"
 #include "verify/load.hpp"
@@ -158,4 +159,12 @@ TEST_CASE("a UML design's clients are interchangeable, for its deadlock check to
   const evidence::Answer answer = check(verify::load("examples/fischer.puml"), "AG !deadlock");
   CHECK(answer.verdict == Verdict::Holds);
   CHECK(used(answer, "symmetry"));
+}
+
+TEST_CASE("a goal that calls a condition is unfolded into its parts") {
+  model::Network network;
+  const model::Expr both = model::all_of(
+      {model::variable(network.variables.add({.max = 1})), model::variable(network.variables.add({.max = 1}))});
+  const model::Expr call = model::call(network.functions.add({"both", {}, model::return_value(both)}), {});
+  CHECK(reductions::unfolded(network, model::negation(model::negation(call))) == both);
 }

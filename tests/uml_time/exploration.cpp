@@ -20,13 +20,17 @@ struct Node {
 
 std::string visible_state(const Design& design, const World& world) {
   std::string text = "true";
-  for (const ObjectId id : design.objects.ids()) {
-    const Class& type = design.classes[design.objects[id].type];
-    const Instance& instance = world.objects[base::index(id)];
-    const std::string prefix = design.objects[id].name.text + ".";
+  for (const Instance& instance : world.objects) {
+    const Object& object = design.objects[instance.declared];
+    const Class& type = design.classes[object.type];
+    const auto element = [](bool is_array, auto index) { return is_array ? "[" + std::to_string(index) + "]" : ""; };
+    const std::string prefix = object.name.text + element(object.count.has_value(), instance.index) + ".";
     for (std::size_t i = 0; i < type.attributes.size(); ++i) {
-      if (type.attributes[i].type.kind != TypeKind::Clock) {
-        text += " && " + prefix + type.attributes[i].name.text + " == " + std::to_string(instance.values[i]);
+      const Attribute& attribute = type.attributes[i];
+      for (std::size_t j = 0; j < instance.values[i].size() && attribute.type.kind != TypeKind::Clock; ++j) {
+        const int value = instance.values[i][j];
+        text += " && " + prefix + attribute.name.text + element(attribute.type.length.has_value(), j);
+        text += attribute.type.kind == TypeKind::Reference && value != 0 ? " != null" : " == " + std::to_string(value);
       }
     }
     for (std::size_t i = 0; type.machine && i < type.machine->vertices.size(); ++i) {
@@ -42,10 +46,9 @@ std::string visible_state(const Design& design, const World& world) {
 }
 
 void judge(const Design& design, const Node& node, Findings& findings) {
-  for (const ObjectId id : design.objects.ids()) {
-    const std::optional<Machine>& machine = design.classes[design.objects[id].type].machine;
-    const Instance& instance = node.world->objects[base::index(id)];
-    bool content = !machine;
+  for (const Instance& instance : node.world->objects) {
+    const std::optional<Machine>& machine = design.classes[design.objects[instance.declared].type].machine;
+    bool content = !machine || !instance.exists;
     for (const auto& [region, state] : instance.active) {
       const Vertex& vertex = machine->vertices[state];
       findings.invalid = findings.invalid || vertex.invalid;

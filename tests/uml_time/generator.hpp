@@ -9,4 +9,7 @@ namespace interpreter {
 
 [[nodiscard]] std::string random_design(std::uint64_t seed);
 
+// With arrays, references, pre-emption, mutexes, restarts and the like.
+[[nodiscard]] std::string random_firmware(std::uint64_t seed);
+
 } // namespace interpreter

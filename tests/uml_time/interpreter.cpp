@@ -4,7 +4,7 @@
 #include <array>
 #include <functional>
 #include <numeric>
-#include <stdexcept>
+#include <ranges>
 #include <utility>
 
 namespace interpreter {
@@ -15,6 +15,9 @@ using syntax::Ast;
 using Path = std::vector<const Transition*>; // An arrow, and the junction branches that were picked for it.
 
 constexpr int longest_time = 9; // No `at`, and no test of a clock, looks further.
+
+constexpr int first_reference = 1000; // No other value is as large.
+constexpr int gone = first_reference - 1;
 
 struct Impossible {};
 
@@ -27,20 +30,18 @@ public:
   World world;
 
   MoveKind begin() {
-    world.links.resize(design_.links.size());
-    for (const Object& object : design_.objects) {
-      Instance& instance = world.objects.emplace_back();
-      for (const Attribute& attribute : design_.classes[object.type].attributes) {
-        instance.values.push_back(attribute.initial ? value(*attribute.initial) : range(attribute.type).first);
-      }
-      for (const Slot& slot : object.slots) {
-        instance.values[slot.attribute] = value(slot.value);
+    for (const ObjectId id : design_.objects.ids()) {
+      const Object& object = design_.objects[id];
+      for (int index = 0; index < (object.count ? value(*object.count) : 1); ++index) {
+        world.objects.push_back({.declared = id, .index = index, .exists = object.kind != ObjectKind::Pool});
       }
     }
     for (self_ = 0; self_ < count(); ++self_) {
-      if (type().machine) {
-        push({.kind = Task::Kind::Enter, .region = machine().top.front()});
-        work();
+      me().values = initial_values(self_);
+    }
+    for (self_ = 0; self_ < count(); ++self_) {
+      if (type().machine && declared(self_).kind != ObjectKind::Pool) {
+        take_initial_transition();
       }
     }
     return MoveKind::Happening;
@@ -53,11 +54,11 @@ public:
       return delay();
     }
     if (mover <= links) {
-      return arrive(static_cast<std::size_t>(mover - 1));
+      return arrive(std::next(world.links.begin(), mover - 1)->first);
     }
     self_ = mover - links - 1;
     require(type().machine.has_value());
-    constexpr std::array ways{&Run::resume, &Run::end_activity, &Run::end_period, &Run::dispatch, &Run::take_input};
+    constexpr std::array ways{&Run::resume, &Run::end_activity, &Run::end_period, &Run::dispatch, &Run::take_input, &Run::start_afresh};
     return (this->*pick(ways))();
   }
 
@@ -81,10 +82,10 @@ private:
     }
   }
 
-  int count() const { return static_cast<int>(design_.objects.size()); }
+  int count() const { return static_cast<int>(world.objects.size()); }
   Instance& instance(int object) { return world.objects[static_cast<std::size_t>(object)]; }
   Instance& me() { return instance(self_); }
-  const Object& declared(int object) const { return design_.objects[static_cast<ObjectId>(object)]; }
+  const Object& declared(int object) const { return design_.objects[world.objects[static_cast<std::size_t>(object)].declared]; }
   const Class& type() const { return design_.classes[declared(self_).type]; }
   const Machine& machine() const { return *type().machine; }
   const Vertex& vertex(VertexId id) const { return machine().vertices[id]; }
@@ -112,38 +113,129 @@ private:
   }
 
   int checked(int number, const Type& of) {
-    if (number < range(of).first || number > range(of).second) {
+    const auto [lowest, highest] = range(of);
+    while (of.wraps && (number < lowest || number > highest)) {
+      number += (number < lowest ? 1 : -1) * (highest - lowest + 1);
+    }
+    if (of.kind != TypeKind::Reference && (number < lowest || number > highest)) {
       throw Fault::RangeError;
     }
     return number;
   }
 
+  std::vector<std::vector<int>> initial_values(int object) {
+    return as(object, [&] {
+      std::vector<std::vector<int>> values;
+      for (const Attribute& attribute : type().attributes) {
+        const auto slot = std::ranges::find(declared(object).slots, values.size(), &Slot::attribute);
+        const std::optional<Ast> given = slot != declared(object).slots.end() ? slot->value : attribute.initial;
+        std::vector<int>& elements = values.emplace_back();
+        while (std::ssize(elements) < (attribute.type.length ? value(*attribute.type.length) : 1)) {
+          elements.push_back(!given ? (attribute.type.wraps ? 0 : range(attribute.type).first)
+                                    : value(is_list(*given) ? given->operands[elements.size()] : *given));
+        }
+      }
+      return values;
+    });
+  }
+
+  static const Ast& array_in(const Ast& ast) { return ast.kind == Ast::Kind::Index ? ast.operands[0] : ast; }
+
+  // The items that `ast` picks: all, unless it has an index other than *.
+  template <class Item>
+  std::vector<Item> picked(const Ast& ast, std::vector<Item> items) {
+    if (ast.kind != Ast::Kind::Index || ast.operands[1].kind == Ast::Kind::Star) {
+      return items;
+    }
+    const int index = value(ast.operands[1]);
+    return index < 0 || index >= std::ssize(items) ? throw Fault::RangeError
+                                                   : std::vector{items[static_cast<std::size_t>(index)]};
+  }
+
   const Link* link(const Ast& role) const {
     const auto found = std::ranges::find_if(design_.links, [&](const Link& l) {
-      return l.source == static_cast<ObjectId>(self_) && l.role.text == role.text;
+      return &design_.objects[l.source] == &declared(self_) && l.role.text == array_in(role).text;
     });
     return found == design_.links.end() ? nullptr : &*found;
   }
 
-  int object_of(const Ast& role) const { return role.text == "self" ? self_ : static_cast<int>(link(role)->target); }
-
-  std::pair<int*, const Type*> place(const Ast& ast) {
-    const int object = ast.kind == Ast::Kind::Member ? object_of(ast.operands[0]) : self_;
-    const std::vector<Attribute>& attributes = design_.classes[declared(object).type].attributes;
-    for (std::size_t i = 0; i < attributes.size(); ++i) {
-      if (attributes[i].name.text == ast.text) {
-        return {&instance(object).values[i], &attributes[i].type};
+  template <class Test>
+  std::vector<int> objects_that(Test test) {
+    std::vector<int> found;
+    for (int object = 0; object < count(); ++object) {
+      if (test(object)) {
+        found.push_back(object);
       }
     }
-    throw std::logic_error{"no attribute " + ast.text};
+    return found;
+  }
+
+  std::vector<int> role_players(const Ast& who) {
+    const Link* over = link(who);
+    const std::string& name = array_in(who).text;
+    return objects_that([&](int object) {
+      return over != nullptr ? instance(object).declared == over->target
+             : name == "self" ? object == self_
+                              : declared(object).kind == ObjectKind::Mutex && declared(object).name.text == name;
+    });
+  }
+
+  // None for a reference to an object that is gone.
+  std::vector<int> objects_of(const Ast& who) {
+    if (const std::vector<int> players = role_players(who); !players.empty()) {
+      return picked(who, players);
+    }
+    const int reference = value(who);
+    return reference == 0 ? throw Fault::RangeError : reference == gone ? std::vector<int>{} : std::vector{reference - first_reference};
+  }
+
+  std::vector<std::pair<int*, const Type*>> places(const Ast& ast) {
+    const Ast& name = array_in(ast);
+    std::vector<std::pair<int*, const Type*>> found;
+    for (const int object : name.kind == Ast::Kind::Member ? objects_of(name.operands[0]) : std::vector{self_}) {
+      const std::vector<Attribute>& attributes = design_.classes[declared(object).type].attributes;
+      std::size_t i = 0;
+      while (attributes.at(i).name.text != name.text) {
+        ++i;
+      }
+      std::vector<int*> elements;
+      for (int& element : instance(object).values[i]) {
+        elements.push_back(&element);
+      }
+      for (int* element : picked(ast, elements)) {
+        found.emplace_back(element, &attributes[i].type);
+      }
+    }
+    return found.empty() ? throw Fault::RangeError : found;
   }
 
   void assign(const Ast& target, int number) {
-    const auto [slot, of] = place(target);
-    *slot = checked(number, *of);
+    for (const auto& [slot, of] : places(target)) {
+      *slot = checked(number, *of);
+    }
+  }
+
+  int quantified(const Ast& ast) {
+    int sum = 0;
+    const int first = value(ast.operands[0].operands[0]);
+    const int last = value(ast.operands[0].operands[1]);
+    for (int i = first; i <= last; ++i) {
+      me().parameters[ast.text] = i;
+      sum += value(ast.operands[1]) != 0 ? 1 : 0;
+    }
+    me().parameters.erase(ast.text);
+    return static_cast<int>(ast.kind == Ast::Kind::Forall ? sum == last - first + 1 : sum > 0);
   }
 
   int named_value(const Ast& ast) {
+    for (const Constant& constant : design_.constants) {
+      if (constant.name.text == ast.text) {
+        return value(constant.value);
+      }
+    }
+    if (ast.text == "index" || ast.text == "null" || ast.text == "self") {
+      return ast.text == "index" ? me().index : ast.text == "null" ? 0 : first_reference + self_;
+    }
     for (const Enumeration& enumeration : design_.enumerations) {
       if (const auto found = std::ranges::find(enumeration.literals, ast.text, &Name::text);
           found != enumeration.literals.end()) {
@@ -151,7 +243,7 @@ private:
       }
     }
     return ast.kind == Ast::Kind::Name && me().parameters.contains(ast.text) ? me().parameters[ast.text]
-                                                                             : *place(ast).first;
+                                                                             : *places(ast).front().first;
   }
 
   static int apply(const std::string& symbol, int a, int b) {
@@ -184,6 +276,9 @@ private:
       return static_cast<int>(std::ranges::any_of(ast.operands, is_true));
     case Ast::Kind::Conditional:
       return value(ast.operands[is_true(ast.operands[0]) ? 1 : 2]);
+    case Ast::Kind::Forall:
+    case Ast::Kind::Exists:
+      return quantified(ast);
     default:
       return named_value(ast);
     }
@@ -304,6 +399,9 @@ private:
     me().parameters.clear();
     if (me().caller >= 0) {
       instance(std::exchange(me().caller, -1)).callee = -1;
+    }
+    if (declared(self_).kind == ObjectKind::Pool && is_final(machine().top.front())) {
+      destroy();
     }
   }
 
@@ -491,10 +589,153 @@ private:
         instance(me().caller).result = {result};
       }
       return;
+    case ActionKind::Assert:
+      return value(*action.value) != 0 ? void() : throw Fault::RangeError;
+    case ActionKind::New:
+      return create(action);
     default:
-      return send(action);
+      for (const int receiver : objects_of(*action.receiver)) {
+        if (action.kind == ActionKind::Restart) {
+          restart(receiver);
+        } else if (declared(receiver).kind == ObjectKind::Mutex) {
+          use_mutex(action, receiver);
+        } else {
+          send(action, receiver);
+        }
+      }
     }
   }
+
+  // Lives
+
+  void take_initial_transition() {
+    me().starting = false;
+    push({.kind = Task::Kind::Enter, .region = machine().top.front()});
+    work();
+  }
+
+  MoveKind start_afresh() {
+    require(can_start() && has_turn());
+    take_initial_transition();
+    return MoveKind::Happening;
+  }
+
+  bool can_start() { return me().starting && has_thread(); }
+
+  void release(int caller) {
+    if (caller >= 0) {
+      instance(caller).callee = -1;
+    }
+  }
+
+  // Leaves nothing of what the object did, held or waited for.
+  void wipe(int object) {
+    const Instance old = instance(object);
+    release(old.caller);
+    for (const Message& message : old.queue) {
+      release(message.caller);
+    }
+    instance(object) = {.declared = old.declared, .index = old.index, .values = initial_values(object), .gaps = old.gaps,
+                        .instants_past = old.instants_past};
+    for (int other = 0; other < count(); ++other) {
+      Instance& callee = instance(other);
+      if (declared(other).kind == ObjectKind::Mutex) {
+        std::erase_if(callee.queue, [&](const Message& waiter) { return waiter.caller == object; });
+        if (callee.caller == object) {
+          hand_over(other);
+        }
+      }
+      callee.caller = callee.caller == object ? -1 : callee.caller;
+      for (Message& message : callee.queue) {
+        message.caller = message.caller == object ? -1 : message.caller;
+      }
+    }
+  }
+
+  void restart(int object) {
+    wipe(object);
+    instance(object).starting = true;
+  }
+
+  void create(const Action& action) {
+    const std::vector<int> room = objects_that(
+        [&](int object) { return declared(object).name.text == action.signal.text && !instance(object).exists; });
+    if (room.empty()) {
+      throw Fault::Overflow;
+    }
+    restart(room.front());
+    for (std::size_t i = 0; i < action.arguments.size(); ++i) {
+      instance(room.front()).values[i] = {
+          checked(value(action.arguments[i]), design_.classes[declared(room.front()).type].attributes[i].type)};
+    }
+    assign(*action.target, first_reference + room.front());
+  }
+
+  void destroy() {
+    wipe(self_);
+    me().exists = false;
+    const int reference = first_reference + self_;
+    const auto forget = [&](std::vector<Message>& messages) {
+      for (Message& message : messages) {
+        std::ranges::replace(message.arguments, reference, gone);
+      }
+    };
+    for (Instance& holder : world.objects) {
+      std::ranges::replace(holder.values | std::views::join, reference, gone);
+      std::ranges::replace(holder.parameters | std::views::values, reference, gone);
+      forget(holder.queue);
+    }
+    std::ranges::for_each(world.links | std::views::values, forget);
+  }
+
+  // Mutexes and priorities
+
+  void use_mutex(const Action& action, int mutex) {
+    push({.kind = Task::Kind::Await, .action = &action});
+    if (action.signal.text == "unlock") {
+      return instance(mutex).caller == self_ ? hand_over(mutex) : throw Fault::RangeError;
+    }
+    me().callee = mutex;
+    instance(mutex).queue.push_back({.caller = self_});
+    if (instance(mutex).caller < 0) {
+      hand_over(mutex);
+    }
+  }
+
+  void hand_over(int mutex) {
+    std::vector<Message>& line = instance(mutex).queue;
+    const auto next = std::ranges::max_element(line, {}, [&](const Message& waiter) { return priority(waiter.caller); });
+    instance(mutex).caller = next == line.end() ? -1 : next->caller;
+    if (next != line.end()) {
+      release(next->caller);
+      line.erase(next);
+    }
+  }
+
+  int priority(int object, int depth = 0) {
+    int result = declared(object).priority ? as(object, [&] { return value(*declared(object).priority); }) : 0;
+    for (int mutex = 0; mutex < count() && depth < count(); ++mutex) {
+      if (declared(mutex).kind == ObjectKind::Mutex && instance(mutex).caller == object) {
+        for (const Message& waiter : instance(mutex).queue) {
+          result = std::max(result, priority(waiter.caller, depth + 1));
+        }
+      }
+    }
+    return result;
+  }
+
+  bool is_preemptive() const { return declared(self_).thread && design_.threads[*declared(self_).thread].is_preemptive; }
+
+  // The object whose `takes` runs on this pre-emptive thread, or -1.
+  int running() {
+    const std::vector<int> working = objects_that([&](int object) {
+      const std::vector<Task>& agenda = instance(object).agenda;
+      return declared(object).thread == declared(self_).thread && !agenda.empty() && agenda.back().kind == Task::Kind::Busy;
+    });
+    return working.empty() ? -1 : std::ranges::max(working, {}, [&](int object) { return priority(object); });
+  }
+
+  bool is_preempted() { return is_preemptive() && running() != self_; }
 
   // Messages
 
@@ -512,8 +753,7 @@ private:
     return stated ? value(*stated) : 4;
   }
 
-  void send(const Action& action) {
-    const int receiver = object_of(*action.receiver);
+  void send(const Action& action, int receiver) {
     Message message{action.signal.text};
     for (const Parameter& parameter : parameters_of(receiver, message.signal)) {
       message.arguments.push_back(checked(value(action.arguments[message.arguments.size()]), parameter.type));
@@ -524,13 +764,15 @@ private:
       push({.kind = Task::Kind::Await, .action = &action});
     }
     const Link* over = link(*action.receiver);
+    const Wire wire{over, self_, receiver};
     if (over != nullptr && over->lossy && choose(2) == 0) {
-      return;
+      return require(!over->most_losses || ++world.losses[wire] <= value(*over->most_losses));
     }
+    world.losses.erase(wire);
     if (over == nullptr || !over->latency) {
       return enqueue(receiver, message);
     }
-    std::vector<Message>& flight = world.links[static_cast<std::size_t>(over - design_.links.data())];
+    std::vector<Message>& flight = world.links[wire];
     flight.push_back(message);
     if (std::ssize(flight) > capacity(receiver)) {
       throw Fault::Overflow;
@@ -538,25 +780,32 @@ private:
   }
 
   void enqueue(int receiver, const Message& message) {
-    if (as(receiver, [&] { return is_final(machine().top.front()); })) {
-      if (message.caller >= 0) {
-        instance(message.caller).callee = -1;
-      }
-      return;
+    if (!instance(receiver).exists || as(receiver, [&] { return is_final(machine().top.front()); })) {
+      return release(message.caller);
     }
-    instance(receiver).queue.push_back(message);
-    if (std::ranges::count(instance(receiver).queue, false, &Message::input) > capacity(receiver)) {
-      throw Fault::Overflow;
+    std::vector<Message>& queue = instance(receiver).queue;
+    queue.push_back(message);
+    if (std::ranges::count(queue, false, &Message::input) > capacity(receiver)) {
+      const WhenFull policy = design_.classes[declared(receiver).type].when_full;
+      if (policy == WhenFull::Fault) {
+        throw Fault::Overflow;
+      }
+      const auto lost = policy == WhenFull::Drop ? queue.end() - 1 : std::ranges::find(queue, false, &Message::input);
+      release(lost->caller);
+      queue.erase(lost);
     }
   }
 
-  MoveKind arrive(std::size_t index) {
-    std::vector<Message>& flight = world.links[index];
-    require(!flight.empty() && reached_lower(flight.front().age, *design_.links[index].latency));
+  MoveKind arrive(Wire wire) {
+    std::vector<Message>& flight = world.links[wire];
+    require(reached_lower(flight.front().age, *std::get<0>(wire)->latency));
     Message message = flight.front();
     message.age = 0;
     flight.erase(flight.begin());
-    enqueue(static_cast<int>(design_.links[index].target), message);
+    if (flight.empty()) {
+      world.links.erase(wire);
+    }
+    enqueue(std::get<2>(wire), message);
     return MoveKind::Happening;
   }
 
@@ -635,7 +884,7 @@ private:
       }
       const std::set<VertexId> left = may_leave(*chosen[0]);
       std::erase_if(paths, [&](const Path& other) {
-        return other[0] == chosen[0] ||
+        return other[0]->source == chosen[0]->source ||
                std::ranges::any_of(may_leave(*other[0]), [&](VertexId v) { return left.contains(v); });
       });
     }
@@ -653,7 +902,12 @@ private:
     return other != self_ && declared(self_).thread && declared(other).thread == declared(self_).thread;
   }
 
-  bool is_free() {
+  bool is_free() { return type().machine && me().agenda.empty() && me().exists && !me().starting && has_thread(); }
+
+  bool has_thread() {
+    if (is_preemptive()) {
+      return running() < 0 || priority(running()) < priority(self_);
+    }
     for (int other = 0; other < count(); ++other) {
       int borrower = other;
       for (int hops = 0; hops < count() && borrower >= 0 && borrower != self_; ++hops) {
@@ -663,12 +917,16 @@ private:
         return false;
       }
     }
-    return type().machine && me().agenda.empty();
+    return true;
   }
 
   bool has_event() { return !me().completions.empty() || next_message() != me().queue.end() || !true_whens().empty(); }
 
   bool must_step() {
+    if (can_start() || (is_preemptive() && !me().agenda.empty() && me().agenda.back().kind == Task::Kind::Await &&
+                        me().callee < 0 && has_thread())) {
+      return true;
+    }
     return is_free() && (has_event() || std::ranges::any_of(me().timers, [&](const auto& entry) {
                            const Trigger& trigger = *entry.first.second;
                            const Timer& timer = entry.second;
@@ -677,14 +935,20 @@ private:
                          }));
   }
 
-  bool may_step() {
-    const auto priority = [&](int object) { return declared(object).priority ? value(*declared(object).priority) : 0; };
+  bool may_step() { return is_free() && has_turn(); }
+
+  bool has_turn() {
+    if (const int other = is_preemptive() ? running() : -1; other >= 0 && as(other, [&] {
+          return reached_upper(me().busy_for, *me().agenda.back().action->range);
+        })) {
+      return false;
+    }
     for (int other = 0; other < count(); ++other) {
       if (shares_thread(other) && priority(other) > priority(self_) && as(other, [&] { return must_step(); })) {
         return false;
       }
     }
-    return is_free();
+    return true;
   }
 
   MoveKind dispatch() {
@@ -725,14 +989,16 @@ private:
     }));
   }
 
-  bool is_sent(const Actions& actions, const std::string& signal, ClassId receiver) const {
+  bool is_sent(const Actions& actions, const std::string& signal, ClassId receiver) {
+    // What is sent through a reference has a name that only its class knows.
+    const auto fits = [&](const std::vector<int>& players) { return players.empty() || declared(players[0]).type == receiver; };
     return std::ranges::any_of(actions, [&](const Action& action) {
-      return (action.signal.text == signal && declared(object_of(*action.receiver)).type == receiver) ||
+      return (action.signal.text == signal && fits(role_players(*action.receiver))) ||
              is_sent(action.then, signal, receiver) || is_sent(action.otherwise, signal, receiver);
     });
   }
 
-  bool sends(const std::string& signal, ClassId receiver) const {
+  bool sends(const std::string& signal, ClassId receiver) {
     return type().machine &&
            (std::ranges::any_of(machine().transitions,
                                 [&](const Transition& t) { return is_sent(t.effect, signal, receiver); }) ||
@@ -753,7 +1019,13 @@ private:
     Message message{.signal = pick(signals), .input = true};
     const ClassId receiver = declared(self_).type;
     for (int object = 0; object < count(); ++object) {
-      require(!as(object, [&] { return sends(message.signal, receiver) || (is_free() && has_event()); }));
+      require(!as(object, [&] { return sends(message.signal, receiver) || (is_free() && has_event()) || can_start(); }));
+    }
+    require(!me().gaps.contains(message.signal));
+    for (const Signal& known : type().signals) {
+      if (known.name.text == message.signal && known.gap) {
+        me().gaps[message.signal] = value(*known.gap);
+      }
     }
     for (const Parameter& parameter : parameters_of(self_, message.signal)) {
       const auto [lowest, highest] = range(parameter.type);
@@ -774,7 +1046,8 @@ private:
   MoveKind resume() {
     require(!me().agenda.empty());
     const Task task = me().agenda.back();
-    require(task.kind == Task::Kind::Busy ? reached_lower(me().busy_for, *task.action->range) : me().callee < 0);
+    require(task.kind == Task::Kind::Busy ? reached_lower(me().busy_for, *task.action->range) && !is_preempted()
+ : me().callee < 0 && (!is_preemptive() || (has_thread() && has_turn())));
     me().agenda.pop_back();
     me().busy_for = 0;
     if (const std::vector<int> result = std::exchange(me().result, {}); task.action->target && !result.empty()) {
@@ -824,9 +1097,13 @@ private:
 
   // Returns whether an `at` is still to come.
   bool age_object() {
-    require(!must_step() && instants_due().empty());
+    require(instants_due().empty());
     me().instants_past.clear();
-    if (!me().agenda.empty()) {
+    std::erase_if(me().gaps, [](auto& gap) { return gap.second == 1; });
+    for (auto& [signal, left] : me().gaps) {
+      --left;
+    }
+    if (!me().agenda.empty() && !is_preempted()) {
       const Task& task = me().agenda.back();
       require(task.kind == Task::Kind::Busy ? !reached_upper(me().busy_for, *task.action->range) : me().callee >= 0);
       if (task.kind == Task::Kind::Busy) {
@@ -845,7 +1122,7 @@ private:
     }
     for (std::size_t i = 0; i < type().attributes.size(); ++i) {
       if (type().attributes[i].type.kind == TypeKind::Clock) {
-        me().values[i] = std::min(me().values[i] + 1, longest_time);
+        me().values[i] = {std::min(me().values[i][0] + 1, longest_time)};
       }
     }
     return std::ranges::any_of(machine().transitions, [&](const Transition& arrow) {
@@ -856,14 +1133,17 @@ private:
   }
 
   MoveKind delay() {
+    for (self_ = 0; self_ < count(); ++self_) {
+      require(!must_step());
+    }
     bool counts = false;
     for (self_ = 0; self_ < count(); ++self_) {
       counts = (type().machine && age_object()) || counts;
     }
-    for (std::size_t i = 0; i < world.links.size(); ++i) {
-      for (Message& message : world.links[i]) {
-        require(!reached_upper(message.age, *design_.links[i].latency));
-        grow(message.age, *design_.links[i].latency);
+    for (auto& [wire, flight] : world.links) {
+      for (Message& message : flight) {
+        require(!reached_upper(message.age, *std::get<0>(wire)->latency));
+        grow(message.age, *std::get<0>(wire)->latency);
       }
     }
     world.now += counts ? 1 : 0;

@@ -6,6 +6,7 @@
 #include <compare>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "uml_time/design.hpp"
 
@@ -55,8 +56,14 @@ struct Timer {
   auto operator<=>(const Timer&) const = default;
 };
 
+// A mutex keeps its owner in `caller`, and those who wait for it in `queue`.
 struct Instance {
-  std::vector<int> values;
+  ObjectId declared{};
+  int index = 0; // In its array.
+  bool exists = true;
+  bool starting = false;
+  std::vector<std::vector<int>> values; // For each attribute, its elements.
+  std::map<std::string, int> gaps; // How long each input must still wait.
   std::map<RegionId, VertexId> active;
   std::map<RegionId, VertexId> history;
   std::set<VertexId> settled; // Past their entry action and activity.
@@ -76,9 +83,12 @@ struct Instance {
   auto operator<=>(const Instance&) const = default;
 };
 
+using Wire = std::tuple<const uml_time::Link*, int, int>; // With its two objects.
+
 struct World {
   std::vector<Instance> objects;
-  std::vector<std::vector<Message>> links;
+  std::map<Wire, std::vector<Message>> links; // Neither has an empty entry.
+  std::map<Wire, int> losses;
   int now = 0; // Stops after the last `at`.
 
   auto operator<=>(const World&) const = default;

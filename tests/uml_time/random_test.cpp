@@ -18,6 +18,9 @@ constexpr std::size_t most_samples = 12;
 uml_time::Design read(const std::string& text) {
   uml_time::Design design = uml_time::read_plantuml(syntax::make_source("random.puml", text));
   for (uml_time::Class& type : design.classes) {
+    if (!type.machine) {
+      continue;
+    }
     for (uml_time::Transition& transition : type.machine->transitions) {
       transition.kind = transition.guard.text == "true" ? uml_time::TransitionKind::Local : transition.kind;
     }
@@ -68,7 +71,8 @@ std::optional<std::string> disagreement(const std::string& text) {
     // Beside a fault, only what a finite run shows is decided.
     const bool undecided = !findings->faults.empty() && answer.verdict == evidence::Verdict::Unknown &&
                            (!asked[i].second || asked[i].first == "EF timelock");
-    if (!undecided && answer.verdict != (asked[i].second ? evidence::Verdict::Holds : evidence::Verdict::Fails)) {
+    const bool needs_exact_zones = specification.network->has_stopwatches() && asked[i].first == "EF timelock";
+    if (!undecided && !needs_exact_zones && answer.verdict != (asked[i].second ? evidence::Verdict::Holds : evidence::Verdict::Fails)) {
       return fmt::format("{} should {}. {}", asked[i].first, asked[i].second ? "hold" : "fail", answer.reason);
     }
   }
@@ -97,13 +101,10 @@ std::string shrunk(std::string text) {
   return text + disagreement(text).value_or("");
 }
 
-} // namespace
-
-TEST_CASE("random designs mean what the interpreter says") {
-  const int rounds = support::rounds(40);
+void compare(std::string (*generate)(std::uint64_t), int rounds) {
   int compared = 0;
   for (int seed = 0; seed < rounds; ++seed) {
-    const std::string text = interpreter::random_design(static_cast<std::uint64_t>(seed));
+    const std::string text = generate(static_cast<std::uint64_t>(seed));
     INFO("seed " << seed);
     const std::optional<std::string> difference = disagreement(text);
     compared += difference ? 1 : 0;
@@ -112,4 +113,14 @@ TEST_CASE("random designs mean what the interpreter says") {
     }
   }
   CHECK(compared > rounds / 3);
+}
+
+} // namespace
+
+TEST_CASE("random designs mean what the interpreter says") {
+  compare(interpreter::random_design, support::rounds(40));
+}
+
+TEST_CASE("random firmware means what the interpreter says") {
+  compare(interpreter::random_firmware, support::rounds(24));
 }

@@ -243,8 +243,15 @@ Expr begin_work(System& system, const Instance& self, const Span& span, const sy
   return system.builder().shared_statement(self.name + ".begin_work", sequence(steps));
 }
 
-Expr may_end_work(const Work& work) {
-  return all_of({work.is_ahead, Span{work.least, work.most, work.scale}.has_begun(work.clock)});
+// A pre-empted clock that runs on never meets its bound. But an abstract zone may have it there, and a valuation with
+// no step would cost the search a check for timelocks; so the `takes` may end there too.
+Expr may_end_work(const Work& work, const Span& span) {
+  const Span bounds{work.least, work.most, work.scale};
+  if (work.is_stopwatch || !span.upper || !model::is_true(less(constant(0), *span.upper))) {
+    return all_of({work.is_ahead, bounds.has_begun(work.clock)});
+  }
+  return is_fixed(span) ? bounds.has_run_out(work.clock)
+                        : if_then_else(work.is_ahead, bounds.has_begun(work.clock), bounds.has_run_out(work.clock));
 }
 
 Expr end_work(const Work& work) {

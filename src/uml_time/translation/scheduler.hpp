@@ -17,7 +17,7 @@ void declare_preemption(System& system);
 
 // These require Instance::work. The bounds of `span` are read once, at the beginning.
 [[nodiscard]] Expr begin_work(System& system, const Instance& self, const Span& span, const syntax::Position& where);
-[[nodiscard]] Expr may_end_work(const Work& work);
+[[nodiscard]] Expr may_end_work(const Work& work, const Span& span);
 [[nodiscard]] Expr end_work(const Work& work);
 
 } // namespace uml_time::translation

@@ -18,7 +18,8 @@ public:
 
   std::string text() {
     Words boss_triggers{"after(2)", "every(3)", "after(1)", "ack(i)", "result(from)"};
-    Words boss{"send ax[*].poke", "send ax[k].poke", "k = 1 - k", "done[k] = !done[k]", "w += 64", "takes(1)", "takes(2)"};
+    Words boss{"send ax[*].poke", "send ax[k].poke", "k = 1 - k", "done[k] = !done[k]",
+               "w += 64",         "takes(1)",        "takes(2)"};
     Words axis{"send boss.ack(index)", "boss.done[index] = true", "takes(1)", "takes(2)", "takes(1 + index)"};
     const auto perhaps = [&](Words& words, const Words& more) {
       if (random_() % 3 == 0) {
@@ -33,7 +34,8 @@ public:
     perhaps(axis, {"restart boss", "restart self", "call boss.ack(index)"});
     perhaps(boss, {"job = new Job(k, self)", "job = new Job(1, self)", "if (job != null) { send job.stop }",
                    "if (job == null) { job = new Job(0, self) } else { send job.stop }"});
-    perhaps(boss, {"ax[k].v = 1 - ax[1 - k].v", "done[*] = false", "assert(w != 128)", "ax[*].v = k", "done[k + k] = true"});
+    perhaps(boss,
+            {"ax[k].v = 1 - ax[1 - k].v", "done[*] = false", "assert(w != 128)", "ax[*].v = k", "done[k + k] = true"});
     if (random_() % 2 == 0) {
       for (Words* words : {&boss, &axis}) {
         words->insert(words->end(), 2, "call m.lock(); takes(2); call m.unlock()");
@@ -41,10 +43,13 @@ public:
       }
     }
     std::string text = system();
-    text += machine("Boss", boss_triggers, boss, "ack, result", "send ax[0].poke; job = new Job(0, self); send job.stop");
+    text +=
+        machine("Boss", boss_triggers, boss, "ack, result", "send ax[0].poke; job = new Job(0, self); send job.stop");
     text += machine("Axis", {"poke", "poke", "after(3)", "every(4)"}, axis, "poke", "send boss.ack(0)");
-    return text + fmt::format("@startuml Job\n[*] --> J\nJ --> [*] : stop\nJ --> {} : after(2) / send boss.result(self)\n@enduml\n",
-                              pick({"J", "[*]"}));
+    return text +
+           fmt::format(
+               "@startuml Job\n[*] --> J\nJ --> [*] : stop\nJ --> {} : after(2) / send boss.result(self)\n@enduml\n",
+               pick({"J", "[*]"}));
   }
 
 private:
@@ -56,8 +61,9 @@ private:
     const auto placed = [&](const Words& priorities) {
       return has_thread ? "thread = cpu\npriority = " + pick(priorities) + "\n" : "";
     };
-    std::string text = "@startuml system\nclass Boss {\n{static} N = 2\nk : int[0..N-1]\ndone : bool[N] = {false, true}\n"
-                       "w : uint8 = 192\njob : Job\nack(i : int[0..1])\nresult(from : Job)\n";
+    std::string text =
+        "@startuml system\nclass Boss {\n{static} N = 2\nk : int[0..N-1]\ndone : bool[N] = {false, true}\n"
+        "w : uint8 = 192\njob : Job\nack(i : int[0..1])\nresult(from : Job)\n";
     text += "go() {gap = " + pick({"1", "3"}) + "}\n";
     text += "{queue = " + pick(queues) + "}\n}\nclass Axis {\nv : int[0..1] = index\n";
     text += "{queue = " + pick(queues) + "}\n}\nclass Job {\nv : int[0..1]\nboss : Boss\n";
@@ -78,7 +84,11 @@ private:
       text += fmt::format("{} : {} ", arrow, trigger);
       text += name == "Boss" ? pick({"", "", "", "[forall (j : 0..N-1) done[j]]", "[!done[k]]"}) : "";
       text += " / " + pick(actions);
-      text += "; " + (trigger == "result(from)" ? "send from.stop" : trigger == "ack(i)" ? "k = i" : pick(actions)) + "\n";
+      text += "; " +
+              (trigger == "result(from)" ? "send from.stop"
+               : trigger == "ack(i)"     ? "k = i"
+                                         : pick(actions)) +
+              "\n";
     }
     return text + "@enduml\n";
   }

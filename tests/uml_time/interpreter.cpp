@@ -58,7 +58,8 @@ public:
     }
     self_ = mover - links - 1;
     require(type().machine.has_value());
-    constexpr std::array ways{&Run::resume, &Run::end_activity, &Run::end_period, &Run::dispatch, &Run::take_input, &Run::start_afresh};
+    constexpr std::array ways{&Run::resume,   &Run::end_activity, &Run::end_period,
+                              &Run::dispatch, &Run::take_input,   &Run::start_afresh};
     return (this->*pick(ways))();
   }
 
@@ -85,7 +86,9 @@ private:
   int count() const { return static_cast<int>(world.objects.size()); }
   Instance& instance(int object) { return world.objects[static_cast<std::size_t>(object)]; }
   Instance& me() { return instance(self_); }
-  const Object& declared(int object) const { return design_.objects[world.objects[static_cast<std::size_t>(object)].declared]; }
+  const Object& declared(int object) const {
+    return design_.objects[world.objects[static_cast<std::size_t>(object)].declared];
+  }
   const Class& type() const { return design_.classes[declared(self_).type]; }
   const Machine& machine() const { return *type().machine; }
   const Vertex& vertex(VertexId id) const { return machine().vertices[id]; }
@@ -174,7 +177,7 @@ private:
     const Link* over = link(who);
     const std::string& name = array_in(who).text;
     return objects_that([&](int object) {
-      return over != nullptr ? instance(object).declared == over->target
+      return over != nullptr  ? instance(object).declared == over->target
              : name == "self" ? object == self_
                               : declared(object).kind == ObjectKind::Mutex && declared(object).name.text == name;
     });
@@ -186,7 +189,9 @@ private:
       return picked(who, players);
     }
     const int reference = value(who);
-    return reference == 0 ? throw Fault::RangeError : reference == gone ? std::vector<int>{} : std::vector{reference - first_reference};
+    return reference == 0      ? throw Fault::RangeError
+           : reference == gone ? std::vector<int>{}
+                               : std::vector{reference - first_reference};
   }
 
   std::vector<std::pair<int*, const Type*>> places(const Ast& ast) {
@@ -635,7 +640,10 @@ private:
     for (const Message& message : old.queue) {
       release(message.caller);
     }
-    instance(object) = {.declared = old.declared, .index = old.index, .values = initial_values(object), .gaps = old.gaps,
+    instance(object) = {.declared = old.declared,
+                        .index = old.index,
+                        .values = initial_values(object),
+                        .gaps = old.gaps,
                         .instants_past = old.instants_past};
     for (int other = 0; other < count(); ++other) {
       Instance& callee = instance(other);
@@ -704,7 +712,8 @@ private:
 
   void hand_over(int mutex) {
     std::vector<Message>& line = instance(mutex).queue;
-    const auto next = std::ranges::max_element(line, {}, [&](const Message& waiter) { return priority(waiter.caller); });
+    const auto next =
+        std::ranges::max_element(line, {}, [&](const Message& waiter) { return priority(waiter.caller); });
     instance(mutex).caller = next == line.end() ? -1 : next->caller;
     if (next != line.end()) {
       release(next->caller);
@@ -724,13 +733,16 @@ private:
     return result;
   }
 
-  bool is_preemptive() const { return declared(self_).thread && design_.threads[*declared(self_).thread].is_preemptive; }
+  bool is_preemptive() const {
+    return declared(self_).thread && design_.threads[*declared(self_).thread].is_preemptive;
+  }
 
   // The object whose `takes` runs on this pre-emptive thread, or -1.
   int running() {
     const std::vector<int> working = objects_that([&](int object) {
       const std::vector<Task>& agenda = instance(object).agenda;
-      return declared(object).thread == declared(self_).thread && !agenda.empty() && agenda.back().kind == Task::Kind::Busy;
+      return declared(object).thread == declared(self_).thread && !agenda.empty() &&
+             agenda.back().kind == Task::Kind::Busy;
     });
     return working.empty() ? -1 : std::ranges::max(working, {}, [&](int object) { return priority(object); });
   }
@@ -938,9 +950,8 @@ private:
   bool may_step() { return is_free() && has_turn(); }
 
   bool has_turn() {
-    if (const int other = is_preemptive() ? running() : -1; other >= 0 && as(other, [&] {
-          return reached_upper(me().busy_for, *me().agenda.back().action->range);
-        })) {
+    if (const int other = is_preemptive() ? running() : -1;
+        other >= 0 && as(other, [&] { return reached_upper(me().busy_for, *me().agenda.back().action->range); })) {
       return false;
     }
     for (int other = 0; other < count(); ++other) {
@@ -991,7 +1002,9 @@ private:
 
   bool is_sent(const Actions& actions, const std::string& signal, ClassId receiver) {
     // What is sent through a reference has a name that only its class knows.
-    const auto fits = [&](const std::vector<int>& players) { return players.empty() || declared(players[0]).type == receiver; };
+    const auto fits = [&](const std::vector<int>& players) {
+      return players.empty() || declared(players[0]).type == receiver;
+    };
     return std::ranges::any_of(actions, [&](const Action& action) {
       return (action.signal.text == signal && fits(role_players(*action.receiver))) ||
              is_sent(action.then, signal, receiver) || is_sent(action.otherwise, signal, receiver);
@@ -1019,7 +1032,8 @@ private:
     Message message{.signal = pick(signals), .input = true};
     const ClassId receiver = declared(self_).type;
     for (int object = 0; object < count(); ++object) {
-      require(!as(object, [&] { return sends(message.signal, receiver) || (is_free() && has_event()) || can_start(); }));
+      require(
+          !as(object, [&] { return sends(message.signal, receiver) || (is_free() && has_event()) || can_start(); }));
     }
     require(!me().gaps.contains(message.signal));
     for (const Signal& known : type().signals) {
@@ -1047,7 +1061,7 @@ private:
     require(!me().agenda.empty());
     const Task task = me().agenda.back();
     require(task.kind == Task::Kind::Busy ? reached_lower(me().busy_for, *task.action->range) && !is_preempted()
- : me().callee < 0 && (!is_preemptive() || (has_thread() && has_turn())));
+                                          : me().callee < 0 && (!is_preemptive() || (has_thread() && has_turn())));
     me().agenda.pop_back();
     me().busy_for = 0;
     if (const std::vector<int> result = std::exchange(me().result, {}); task.action->target && !result.empty()) {

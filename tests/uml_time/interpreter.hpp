@@ -63,7 +63,7 @@ struct Instance {
   bool exists = true;
   bool starting = false;
   std::vector<std::vector<int>> values; // For each attribute, its elements.
-  std::map<std::string, int> gaps; // How long each input must still wait.
+  std::map<std::string, int> gaps;      // How long each input must still wait.
   std::map<RegionId, VertexId> active;
   std::map<RegionId, VertexId> history;
   std::set<VertexId> settled; // Past their entry action and activity.

@@ -72,7 +72,8 @@ std::optional<std::string> disagreement(const std::string& text) {
     const bool undecided = !findings->faults.empty() && answer.verdict == evidence::Verdict::Unknown &&
                            (!asked[i].second || asked[i].first == "EF timelock");
     const bool needs_exact_zones = specification.network->has_stopwatches() && asked[i].first == "EF timelock";
-    if (!undecided && !needs_exact_zones && answer.verdict != (asked[i].second ? evidence::Verdict::Holds : evidence::Verdict::Fails)) {
+    if (!undecided && !needs_exact_zones &&
+        answer.verdict != (asked[i].second ? evidence::Verdict::Holds : evidence::Verdict::Fails)) {
       return fmt::format("{} should {}. {}", asked[i].first, asked[i].second ? "hold" : "fail", answer.reason);
     }
   }

@@ -40,7 +40,8 @@ struct Periodic {
 
 // By falling priority. `least` is the shortest execution time, in terms of the longest one, C.
 std::string task_set(const std::vector<Periodic>& tasks, const std::string& least = "C") {
-  std::string system = "class Task {\nC : int[0..999]\nis_due : bool\n}\nclass Tick {\nP : int[1..999]\n}\nobject cpu <<preemptive>>\n";
+  std::string system =
+      "class Task {\nC : int[0..999]\nis_due : bool\n}\nclass Tick {\nP : int[1..999]\n}\nobject cpu <<preemptive>>\n";
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     system += fmt::format("object \"t{0} : Task\" as t{0} {{\nthread = cpu\npriority = -{0}\nC = {1}\n}}\n"
                           "object \"k{0} : Tick\" as k{0} {{\nP = {2}\n}}\nk{0} --> t{0} : task\n",
@@ -79,8 +80,9 @@ std::string swept(const std::string& text, const std::string& range, const std::
   const evidence::Course course = verify::sweep(range, load).courses.front();
   std::string result;
   for (const evidence::Stretch& stretch : course.stretches) {
-    result += fmt::format("{}{},{}{}{} ", stretch.has_from ? '[' : '(', stretch.from.to_string(), stretch.to.to_string(),
-                          stretch.has_to ? ']' : ')', "hfuxe"[base::index(course.samples[stretch.first].answer.verdict)]);
+    result +=
+        fmt::format("{}{},{}{}{} ", stretch.has_from ? '[' : '(', stretch.from.to_string(), stretch.to.to_string(),
+                    stretch.has_to ? ']' : ')', "hfuxe"[base::index(course.samples[stretch.first].answer.verdict)]);
   }
   return result;
 }
@@ -88,46 +90,51 @@ std::string swept(const std::string& text, const std::string& range, const std::
 } // namespace
 
 TEST_CASE("constants are known everywhere, in any order, and can be set") {
-  const std::string text = single("{static} T = N * 2ms\n{static} N = 2\nx : int[0..N] = N", "[*] --> S\nS --> E : after(T)");
+  const std::string text =
+      single("{static} T = N * 2ms\n{static} N = 2\nx : int[0..N] = N", "[*] --> S\nS --> E : after(T)");
   expect(text, {{"response(a.S, a.E)", "0.004"}, {"AG a.x == A.N"}});
   expect(with(text, "N=5"), {{"response(a.S, a.E)", "0.01"}, {"AG a.x == 5"}});
   CHECK_THROWS_AS(with(text, "M=5"), syntax::InputError);
 }
 
 TEST_CASE("C's integers wrap, and a failed assertion is a fault") {
-  expect(single("u : uint8 = 0xFE\ns : int8 = 127\nw : uint32\nz : int16\nput(v : uint8)",
-                "[*] --> S : / u += 3; s++; w--; send self.put(-2)\nS --> E : put(v) / z = v; assert(uint8(v + 2) == 0)"),
-         {{"AF (a.E && a.u == 1 && a.s == -128 && a.w == 0xFFFFFFFF && a.z == 254)"}, {"AG !range_error"}});
+  expect(
+      single("u : uint8 = 0xFE\ns : int8 = 127\nw : uint32\nz : int16\nput(v : uint8)",
+             "[*] --> S : / u += 3; s++; w--; send self.put(-2)\nS --> E : put(v) / z = v; assert(uint8(v + 2) == 0)"),
+      {{"AF (a.E && a.u == 1 && a.s == -128 && a.w == 0xFFFFFFFF && a.z == 254)"}, {"AG !range_error"}});
   expect(single("x : bool", "[*] --> S\nS --> E : go / assert(x)"), {{"EF range_error"}});
 }
 
 TEST_CASE("an array of objects means the same as the objects written out") {
   const std::string written_out =
-      block("system", "class Safety {\ns0 : bool\ns1 : bool\nestop() {gap = 5ms}\nhalted(axis : int[0..1])\n}\n"
-                      "class Axis {\nn : int[0..1]\n}\nobject \"safety : Safety\" as safety\nobject \"a0 : Axis\" as a0\n"
-                      "object \"a1 : Axis\" as a1 {\nn = 1\n}\nsafety --> a0 : {latency = 1ms..2ms}\n"
-                      "safety --> a1 : {latency = 1ms..2ms}\na0 --> safety\na1 --> safety") +
-      block("Safety", "state Safe <<idle>>\n[*] --> Running\nRunning --> Stopping : estop / send a0.halt; send a1.halt\n"
-                      "Stopping : halted(axis) / if (axis == 0) { s0 = true } else { s1 = true }\n"
-                      "Stopping --> Safe : when(s0 && s1)") +
+      block("system",
+            "class Safety {\ns0 : bool\ns1 : bool\nestop() {gap = 5ms}\nhalted(axis : int[0..1])\n}\n"
+            "class Axis {\nn : int[0..1]\n}\nobject \"safety : Safety\" as safety\nobject \"a0 : Axis\" as a0\n"
+            "object \"a1 : Axis\" as a1 {\nn = 1\n}\nsafety --> a0 : {latency = 1ms..2ms}\n"
+            "safety --> a1 : {latency = 1ms..2ms}\na0 --> safety\na1 --> safety") +
+      block("Safety",
+            "state Safe <<idle>>\n[*] --> Running\nRunning --> Stopping : estop / send a0.halt; send a1.halt\n"
+            "Stopping : halted(axis) / if (axis == 0) { s0 = true } else { s1 = true }\n"
+            "Stopping --> Safe : when(s0 && s1)") +
       block("Axis", "state Still <<idle>>\n[*] --> Moving\nMoving --> Braking : halt\n"
                     "Braking --> Still : after(10ms..20ms + n * 5ms) / send safety.halted(n)");
   const uml_time::Design array = with(example("emergency-stop"), "N=2");
   for (const uml_time::Design& design : {read(written_out), array}) {
     expect(design, {{"response(safety.Stopping, safety.Safe)", "0.027"}, {"AG !deadlock"}, {"sup: safety.queue", "2"}});
   }
-  expect(array, {{"AG (safety.Safe imply forall (i : ax) ax[i].Still)"}, {"EF (ax[1].Still && ax[0].Moving)", "fails"}});
+  expect(array,
+         {{"AG (safety.Safe imply forall (i : ax) ax[i].Still)"}, {"EF (ax[1].Still && ax[0].Moving)", "fails"}});
   CHECK(verify::explore(*uml_time::translate(array).network).discrete_states ==
         verify::explore(*uml_time::translate(read(written_out)).network).discrete_states);
 }
 
 TEST_CASE("an index out of range is a fault") {
-  expect(single("v : bool[2]\ni : int[0..2]", "[*] --> S : / i = 2\nS --> S : go [v[i]]"),
-         {{"EF range_error"}});
+  expect(single("v : bool[2]\ni : int[0..2]", "[*] --> S : / i = 2\nS --> S : go [v[i]]"), {{"EF range_error"}});
 }
 
 TEST_CASE("inputs keep their gap, and a link loses only so many in a row") {
-  expect(single("t : clock\ngo() {gap = 5}", "[*] --> S\nS --> T : go / t = 0\nT --> U : go"), {{"inf{a.U}: a.t", "5"}});
+  expect(single("t : clock\ngo() {gap = 5}", "[*] --> S\nS --> T : go / t = 0\nT --> U : go"),
+         {{"inf{a.U}: a.t", "5"}});
   expect(block("system", "class A {\nn : int[0..9]\n}\nobject \"a : A\" as a\na --> a : wire {lossy = 2}") +
              block("A", "[*] --> S\nS : every(1) / n++; send wire.x\nS --> T : x"),
          {{"sup: a.n", "3"}});
@@ -170,11 +177,28 @@ TEST_CASE("pre-emptive response times are those of the classical analysis") {
   }
 }
 
+TEST_CASE("ten tasks with timers of their own") {
+  const std::vector<Periodic> tasks{{1, 10}, {1, 20},  {2, 20},  {2, 40},  {3, 50},
+                                    {4, 50}, {5, 100}, {6, 100}, {8, 200}, {10, 200}};
+  std::string system = "class Task {\nC : int[0..999]\nP : int[1..999]\n}\nobject cpu <<preemptive>>\n";
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    system += fmt::format("object \"t{0} : Task\" as t{0} {{\nthread = cpu\npriority = -{0}\nC = {1}\nP = {2}\n}}\n", i,
+                          tasks[i].time, tasks[i].period);
+  }
+  expect(block("system", system) + block("Task",
+                                         "[*] --> On\nstate On {\n[*] --> Run\nRun : entry / takes(C)\nRun --> Idle\n"
+                                         "Idle --> Run : release\n}\nOn : every(P) / send self.release"),
+         {{"response(t9.Run, t9.Idle)", std::to_string(*classical_response(tasks))}});
+}
+
 TEST_CASE("a task that starves does not keep the search from ending") {
-  expect(block("system", "class L {\nx : bool\n}\nobject cpu <<preemptive>>\nobject \"h : H\" as h {\nthread = cpu\npriority = 1\n}\n"
-                         "object \"l : L\" as l {\nthread = cpu\n}") +
-             block("H", "[*] --> S\nS : irq / takes(1)") + block("L", "[*] --> S : / takes(2); x = true"),
-         {{"AG !range_error"}, {"EF l.x"}, {"AF[<=9] l.x", "fails"}});
+  expect(
+      block(
+          "system",
+          "class L {\nx : bool\n}\nobject cpu <<preemptive>>\nobject \"h : H\" as h {\nthread = cpu\npriority = 1\n}\n"
+          "object \"l : L\" as l {\nthread = cpu\n}") +
+          block("H", "[*] --> S\nS : irq / takes(1)") + block("L", "[*] --> S : / takes(2); x = true"),
+      {{"AG !range_error"}, {"EF l.x"}, {"AF[<=9] l.x", "fails"}});
 }
 
 TEST_CASE("a mutex cures priority inversion") {
@@ -204,27 +228,27 @@ TEST_CASE("a reference to an object that is gone does not reach the next one in 
 }
 
 TEST_CASE("firmware that makes no sense gets a located error") {
-  const std::vector<std::array<std::string, 3>> cases{
-      {"{static} N = M\n{static} M = N", "", "depends on itself"},
-      {"v : bool[2]", "v[2] = true", "has the indices 0..1"},
-      {"v : bool[0]", "", "is 1 to 1024"},
-      {"v : bool[2] = {true}", "", "has 2 elements"},
-      {"v : clock[2]", "", "cannot hold clocks"},
-      {"v : uint9", "", "unknown type"},
-      {"x : bool", "x[0] = true", "not an array"},
-      {"x : bool", "x = self", "is a reference"},
-      {"r : A", "r = 1", "not a reference"},
-      {"", "r = new A()", "{max = 4}"},
-      {"", "send self[0].go", "not an array"},
-      {"", "restart b", "no link named"},
-      {"go() {gap = 1}", "send self.go", "only an input"},
-      {"{full = block}", "", "'overwrite' or 'drop'"}};
+  const std::vector<std::array<std::string, 3>> cases{{"{static} N = M\n{static} M = N", "", "depends on itself"},
+                                                      {"v : bool[2]", "v[2] = true", "has the indices 0..1"},
+                                                      {"v : bool[0]", "", "is 1 to 1024"},
+                                                      {"v : bool[2] = {true}", "", "has 2 elements"},
+                                                      {"v : clock[2]", "", "cannot hold clocks"},
+                                                      {"v : uint9", "", "unknown type"},
+                                                      {"x : bool", "x[0] = true", "not an array"},
+                                                      {"x : bool", "x = self", "is a reference"},
+                                                      {"r : A", "r = 1", "not a reference"},
+                                                      {"", "r = new A()", "{max = 4}"},
+                                                      {"", "send self[0].go", "not an array"},
+                                                      {"", "restart b", "no link named"},
+                                                      {"go() {gap = 1}", "send self.go", "only an input"},
+                                                      {"{full = block}", "", "'overwrite' or 'drop'"}};
   for (const auto& [attributes, action, message] : cases) {
     const std::string error = error_of(single(attributes, "[*] --> S\nS : go / " + action));
     INFO(error);
     CHECK(mentions(error, message));
   }
-  CHECK(mentions(error_of(block("system", "object A\nobject cpu <<preemptive>>") + block("A", "[*] --> S")), "no object runs"));
+  CHECK(mentions(error_of(block("system", "object A\nobject cpu <<preemptive>>") + block("A", "[*] --> S")),
+                 "no object runs"));
 }
 
 TEST_CASE("a sweep finds each boundary, and its side") {
@@ -233,7 +257,8 @@ TEST_CASE("a sweep finds each boundary, and its side") {
   crossing.insert(crossing.find("object"), "class Gate {\n{static} T = 12s\n}\n");
   CHECK(swept(crossing, "T=8s..20s", "AG (train.Crossing imply gate.Closed)") == "[8,14.5)h [14.5,20]f ");
 
-  const std::string ticks = single("{static} T = 1\nn : int[0..9]", "[*] --> S\nS : every(T) / n++\nS --> E : after(4)");
+  const std::string ticks =
+      single("{static} T = 1\nn : int[0..9]", "[*] --> S\nS : every(T) / n++\nS --> E : after(4)");
   CHECK(swept(ticks, "T=1.0..5.0", "AG (a.E imply a.n % 2 == 0)") == "[1,4/3]f (4/3,2)h [2,4]f (4,5]h ");
   CHECK(swept(ticks, "T=0..5", "AG a.n < 2") == "[0,0]e [1,2]f [3,5]h ");
   CHECK_THROWS_AS(swept(ticks, "U=1..5", "true"), syntax::InputError);

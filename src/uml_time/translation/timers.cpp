@@ -175,6 +175,9 @@ Expr Timers::is_alive(const Timer& timer) const {
 }
 
 std::vector<Option> Timers::silent_steps() const {
+  // Under pre-emption a dispatch tests the clocks of other tasks. A step that tests only the timer's own lets the
+  // search see at a glance that time never gets stuck there.
+  const Expr may_wait = system_.is_preemptive(self_) ? constant(1) : negation(self_.free);
   std::vector<Option> steps;
   for (const Timer& timer : timers_ | std::views::join) {
     if (!timer.ends_silently()) {
@@ -188,10 +191,10 @@ std::vector<Option> Timers::silent_steps() const {
       effect =
           sequence({set(timer.is_past, 1), model::if_then_else(configuration_.active(timer.state), set(timer.due, 1))});
     } else if (timer.kind == TriggerKind::Every) {
-      condition = all_of({negation(self_.free), condition});
+      condition = all_of({may_wait, condition});
       effect = sequence({set(timer.due, 1), restart(timer)});
     } else {
-      condition = all_of({negation(self_.free), timer.held.span.has_run_out(timer.clock)});
+      condition = all_of({may_wait, timer.held.span.has_run_out(timer.clock)});
       effect = sequence({set(timer.due, 1), set(timer.running, 0)});
     }
     steps.push_back(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -27,6 +28,15 @@ std::strong_ordering compare(const Expr& a, const Expr& b) {
 struct Precedes {
   bool operator()(const Expr& a, const Expr& b) const { return std::is_lt(compare(a, b)); }
 };
+
+// Whether it adds up truth values, which no order can make overflow.
+bool collect_count(const Expr& expr, std::vector<Expr>& terms) {
+  if (expr->op == Op::Add) {
+    return collect_count(expr->operands[0], terms) && collect_count(expr->operands[1], terms);
+  }
+  terms.push_back(expr);
+  return (expr->op == Op::At || expr->op == Op::Equal || expr->op == Op::NotEqual) && model::is_inert(expr);
+}
 
 class Mirror {
 public:
@@ -56,8 +66,14 @@ public:
            std::ranges::all_of(expr->operands, [&](const Expr& operand) { return can_rename(operand); });
   }
 
-  // With the operands of And and Or in a fixed order, where their order cannot matter.
+  // With the operands of And, Or and counts in a fixed order, where their order cannot matter.
   [[nodiscard]] Expr swap(const Expr& expr, const Block& a, const Block& b) const {
+    if (std::vector<Expr> terms; expr->op == Op::Add && collect_count(expr, terms)) {
+      std::ranges::transform(terms, terms.begin(), [&](const Expr& term) { return swap(term, a, b); });
+      std::ranges::sort(terms, Precedes{});
+      return std::accumulate(terms.begin(), terms.end(), model::constant(0),
+                             [](const Expr& sum, const Expr& term) { return model::binary(Op::Add, sum, term); });
+    }
     model::Node node = *expr;
     const std::optional<std::uint32_t> sort = compared_sort(expr);
     for (Expr& operand : node.operands) {

@@ -86,7 +86,7 @@ public:
       return;
     }
     try {
-      const std::vector<std::size_t> rest = open;
+      const std::vector<std::size_t> rest{open.begin(), open.end()}; // Settling a goal changes `open`.
       const std::optional<model::Network> tidied = reductions::clear_dead_slots(network_, goals_of(rest));
       if (!(tidied && search_representatives({*tidied, context_.product.tick()}, rest, settle)) &&
           !search_representatives(context_.product, rest, settle)) {
@@ -157,7 +157,8 @@ private:
     if (side.fault && !context_.fault) {
       Path path = *side.fault;
       zones::end_at(path, {}, model::negation(model::faulted(model::FaultKind::None)));
-      if ((context_.fault = restore(path, std::nullopt))) {
+      context_.fault = restore(path, std::nullopt);
+      if (context_.fault) {
         context_.fault->moves.resize(side.fault->moves.size());
       }
     }

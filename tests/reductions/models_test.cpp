@@ -47,6 +47,7 @@ TEST_CASE("symmetry proves Fischer's protocol, and tells its failure in the name
   const evidence::Answer safe = check(fischer(14, "x > 2 && owner == id"), "AG !(P(1).cs && P(2).cs)");
   CHECK(safe.verdict == Verdict::Holds);
   CHECK(used(safe, "symmetry"));
+  CHECK(used(check(fischer(30, "x > 2 && owner == id"), "AG (sum (i : id_t) P(i).cs) <= 1"), "symmetry"));
   const evidence::Answer broken = check(fischer(6, "x >= 2 && owner == id"), "AG !(P(3).cs && P(6).cs && owner == 6)");
   CHECK(broken.verdict == Verdict::Fails);
   CHECK(used(broken, "symmetry"));

@@ -97,7 +97,7 @@ private:
   template <class Work>
   auto as(int object, Work work) {
     const int before = std::exchange(self_, object);
-    const auto result = work();
+    auto result = work();
     self_ = before;
     return result;
   }
@@ -379,8 +379,8 @@ private:
   void push(const Task& task) { me().agenda.push_back(task); }
 
   void push(const Actions& actions) {
-    for (auto action = actions.rbegin(); action != actions.rend(); ++action) {
-      push({.action = &*action});
+    for (const Action& action : actions | std::views::reverse) {
+      push({.action = &action});
     }
   }
 
@@ -891,8 +891,8 @@ private:
     });
     while (!paths.empty()) {
       const Path chosen = pick(paths);
-      for (auto arrow = chosen.rbegin(); arrow != chosen.rend(); ++arrow) {
-        push({.kind = Task::Kind::Follow, .arrow = *arrow});
+      for (const Transition* arrow : chosen | std::views::reverse) {
+        push({.kind = Task::Kind::Follow, .arrow = arrow});
       }
       const std::set<VertexId> left = may_leave(*chosen[0]);
       std::erase_if(paths, [&](const Path& other) {
@@ -971,7 +971,7 @@ private:
     } else if (const int kind = choose(3); kind == 0) {
       const auto next = next_message();
       require(next != me().queue.end());
-      const Message message = *next;
+      const Message message = std::move(*next);
       const bool is_void = message.input && enabled_by(message).empty();
       me().queue.erase(next);
       receive(message);

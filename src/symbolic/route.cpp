@@ -79,6 +79,18 @@ Bdd Route::flow(const Encoding& encoding, const Bdd& start, bool forward, Log* l
   return at[forward ? end_ : 0];
 }
 
+bool Route::starts_like(const Route& other, const model::Network& network) const {
+  if (arcs_.empty() || other.arcs_.empty()) {
+    return false;
+  }
+  const auto place = [&](const Route& route) {
+    const product::Pick& pick = route.arcs_.front().link->picks.front();
+    const syntax::Position& where = network.processes[pick.process].edges[pick.edge].where;
+    return std::pair{pick.process, where.source ? std::optional{where.offset} : std::nullopt};
+  };
+  return place(*this).second && place(*this) == place(other);
+}
+
 Bdd Route::image(const Encoding& encoding, const Bdd& before) const {
   return flow(encoding, before, true, nullptr);
 }

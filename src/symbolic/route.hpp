@@ -23,6 +23,9 @@ public:
   [[nodiscard]] Bdd image(const Encoding& encoding, const Bdd& before) const;
   [[nodiscard]] Bdd preimage(const Encoding& encoding, const Bdd& after) const;
 
+  // Whether both start with one edge of the input, which its reader wrote out for each value of a select.
+  [[nodiscard]] bool starts_like(const Route& other, const model::Network& network) const;
+
   // Those that it may emit.
   [[nodiscard]] std::set<model::NoteId> notes() const;
   [[nodiscard]] Route emitting(model::NoteId note) const;

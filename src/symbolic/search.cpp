@@ -54,7 +54,16 @@ void Search::take_steps(Visit visit, const Listener& listener) {
   const std::span<const product::Step> steps =
       abstraction_.system.refine(visit.key, machine_.node(visit.control).steps);
   Table::poll(4 * std::ssize(steps));
+  const std::optional<Route>* looped = nullptr;
   for (std::size_t i = 0; i < steps.size(); ++i) {
+    // A step starts from what the one before brought back. So n inputs that each set a flag fill the set in one round,
+    // and not in n rounds whose sets count the flags. But the values of one input go side by side: a register that
+    // shifts in 0 and then 1 has an irregular set.
+    const std::optional<Route>& route = transition(visit, i).route;
+    if (looped != nullptr && !(route && *looped && route->starts_like(**looped, machine_.product().network()))) {
+      visit.data |= entries_[base::index(visit.entry)].waiting;
+      looped = nullptr;
+    }
     mover.set_guard(steps[i].guard);
     if (!mover.admits(visit.zone)) {
       continue;
@@ -72,10 +81,8 @@ void Search::take_steps(Visit visit, const Listener& listener) {
     if (listener.admit) {
       listener.admit(visit, i);
     }
-    // The next step starts from what this one brought back. So n inputs that each set a flag fill the set in one
-    // round, and not in n rounds whose sets count the flags.
     if (std::ranges::equal(steps[i].target, visit.key)) {
-      visit.data |= entries_[base::index(visit.entry)].waiting;
+      looped = &transition(visit, i).route;
     }
   }
 }

@@ -89,7 +89,8 @@ private:
     const dbm::Shape& shape = abstraction_.shapes[abstraction_.shapes.find(node.key)];
     const ZoneRef zone{node.zone.data() + dbm::slack_bytes};
     mover_.set_source(shape);
-    const Expansion expansion{{}, node.key, shape, system_.steps(node.key), {&zone, 1}, true, false, 0, abstraction_};
+    const Expansion expansion{{},    node.key, shape,        system_.steps(node.key), {&zone, 1}, true,
+                              false, 0,        abstraction_, context_.budget};
     test_goals(expansion);
     for (std::uint32_t i = 0; i < expansion.steps.size(); ++i) {
       const product::Step& step = expansion.steps[i];

@@ -53,6 +53,9 @@ public:
   // Whether, in the last call, the predicate may have held of some stuck valuation, in a zone or not.
   [[nodiscard]] bool met_stuck_valuations() const { return met_stuck_; }
 
+  // Whether it knew of stuck valuations only within the zones.
+  [[nodiscard]] bool is_partial() const { return stuck_here_ && stuck_.is_partial(); }
+
   // The bounds within a meeting on a clock, and on minus that clock.
   [[nodiscard]] std::pair<dbm::Bound, dbm::Bound> range(const Meeting& meeting, model::ClockId clock);
 

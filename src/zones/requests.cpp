@@ -13,8 +13,8 @@ using Kind = RequestOutcome::Kind;
 
 constexpr std::uint64_t max_failed_replays = 32;
 
-// Where steps were sieved out, valuations outside the zones look stuck; and with stopwatches the fixpoints cannot
-// settle a suspicion.
+// Where only the zones were searched for stuck valuations, the others are all suspect; and with stopwatches the
+// fixpoints cannot settle a suspicion.
 struct NeedsExactDeadlocks {};
 
 class Follower : public Visitor {
@@ -164,7 +164,7 @@ private:
     }
     if (tester.met_stuck_valuations() && !is_exact_) {
       may_be_stuck_ = true;
-      if (expansion.is_sieved || approximate_) {
+      if (tester.is_partial() || approximate_) {
         throw NeedsExactDeadlocks{};
       }
     }

@@ -84,17 +84,25 @@ dbm::Federation StuckValuations::find(const Expansion& expansion) {
   if (is_plainly_never_stuck(expansion.steps)) {
     return {};
   }
-  const dbm::Zone invariant = to_zone(timing_.invariant, system_.clocks());
-  dbm::Federation stuck{invariant};
-  if (expansion.is_sieved) {
+  // With many clocks the stuck valuations can fall into exponentially many pieces, nearly all outside the zones.
+  constexpr std::size_t max_pieces = 32;
+  dbm::Federation stuck{to_zone(timing_.invariant, system_.clocks())};
+  const auto keep_to_zones = [&] {
     dbm::Federation zones;
     for (const ZoneRef& zone : expansion.zones) {
       zones.add(dbm::to_square(expansion.shape, zone.zone, system_.clocks()));
     }
     stuck.intersect(zones);
     is_partial_ = true;
+  };
+  if (expansion.is_sieved) {
+    keep_to_zones();
   }
   for (const product::Step& step : expansion.steps) {
+    expansion.budget.poll(static_cast<std::int64_t>(stuck.size() * stuck.size()));
+    if (!is_partial_ && stuck.size() > max_pieces) {
+      keep_to_zones();
+    }
     if (!set_enabling(step)) {
       continue;
     }

@@ -17,7 +17,7 @@ public:
 
   // Within the invariant. The answer is usually none, and then it is found without zones.
   [[nodiscard]] dbm::Federation find(const Expansion& expansion);
-  // Whether the last answer speaks only of the expansion's zones, since it had the steps of no other valuations.
+  // Whether the last answer speaks only of the expansion's zones.
   [[nodiscard]] bool is_partial() const { return is_partial_; }
 
 private:

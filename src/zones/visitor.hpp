@@ -33,6 +33,7 @@ struct Expansion {
   bool is_sieved = false;   // Whether steps that none of the zones can take were left out.
   std::size_t worker = 0;   // Below the budget's threads.
   Abstraction& abstraction; // The worker's. Its mover is set to the shape.
+  base::Budget& budget;     // The worker's.
 
   // What Search::path() and System::advance() know the step by.
   [[nodiscard]] std::uint32_t name_of(std::uint32_t step) const {

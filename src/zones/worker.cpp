@@ -70,7 +70,7 @@ bool Worker::expand(StateId state, Visitor& visitor) {
   abstraction_.mover.set_source(shape);
   is_sieved_ = false;
   const std::span<const product::Step> steps = abstraction_.system.steps(key, sieve_);
-  const Expansion expansion{state, key, shape, steps, batch_, is_first, is_sieved_, number_, abstraction_};
+  const Expansion expansion{state, key, shape, steps, batch_, is_first, is_sieved_, number_, abstraction_, budget_};
   if (!visitor.expand(expansion)) {
     return false;
   }

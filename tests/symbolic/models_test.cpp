@@ -59,6 +59,15 @@ TEST_CASE("auto stays explicit where sets of data stay small") {
   CHECK(!is_symbolic(exploration.statistics));
 }
 
+TEST_CASE("a shift register with feedback fills its set in as many rounds as it has bits") {
+  Model model{"bool r[32]; void shift(bool b) { int i; for (i = 31; i > 0; i--) r[i] = r[i - 1]; "
+              "r[0] = b ^ r[31] ^ r[20]; }",
+              "l -> l { select b : int[0,1]; assign shift(b); }"};
+  model.options.engine = verify::Engine::Symbolic;
+  model.options.limits.seconds = 100;
+  CHECK(model.explore().discrete_states == "4294967296");
+}
+
 TEST_CASE("time and data meet in a shift register") {
   Model model = shift_register();
   model.options.engine = verify::Engine::Symbolic;

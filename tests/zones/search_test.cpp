@@ -19,11 +19,12 @@ std::vector<evidence::Answer> search(const Case& item, verify::Options options =
 
 TEST_CASE("microseconds beside hours are exact in every lane width", "[pitfall]") {
   for (const std::string hour : {"50", "2000", "3600000", "3600000000000"}) {
-    const Case item{"clock x, y; process P() { state a {x <= " + hour + "}, b {y <= 1}, c; init a;" +
-                        "trans a -> b {guard x == " + hour +
-                        "; assign y = 0;}, b -> c {guard y == 1; assign x = 0;}; } system P;",
-                    {"E<> P.b && x > " + hour, "E<> P.b && x > " + hour + " + 1", "response(P.a, P.c)"}};
-    CHECK(summary(search(item)) == "holds fails " + std::to_string(std::stoll(hour) + 1));
+    const Case item{
+        fmt::format(R"(clock x, y; process P() {{ state a {{x <= {0}}}, b {{y <= 1}}, c; init a;
+      trans a -> b {{guard x == {0}; assign y = 0;}}, b -> c {{guard y == 1; assign x = 0;}}; }} system P;)",
+                    hour),
+        {fmt::format("E<> P.b && x > {}", hour), fmt::format("E<> P.b && x > {} + 1", hour), "response(P.a, P.c)"}};
+    CHECK(summary(search(item)) == fmt::format("holds fails {}", std::stoll(hour) + 1));
   }
 }
 
@@ -94,6 +95,16 @@ TEST_CASE("a pre-empted task with a stopwatch deadlocks only when it is done") {
     system P;)",
                   {"A[] deadlock imply P.done", "A[] !deadlock", "A<> P.done", "response(P.run, P.done)"}};
   CHECK(summary(search(item)) == "holds fails holds 7");
+}
+
+TEST_CASE("sixteen timers with windows do not blow up the search for stuck valuations") {
+  const Case item{R"(typedef int[1,16] id;
+    process T(const id i) { clock x; state a {x <= 10 * i}, b; init a;
+      trans a -> b {guard x >= 10 * i - 1 && x < 10 * i;}; }
+    process W() { clock y; state a; init a; trans a -> a {guard y <= 500;}; }
+    system T, W;)",
+                  {"A[] deadlock imply W.y > 500"}};
+  CHECK(summary(search(item, {.limits = {.seconds = 100}})) == "holds");
 }
 
 TEST_CASE("a model with no initial state is an error") {

@@ -11,7 +11,7 @@ using query::Formula;
 using Kind = Formula::Kind;
 
 // Whether the formula's having this truth value says only that certain runs exist. A run that must go on for ever
-// counts only where `has_path`, since the path then shows whether it is finite.
+// counts only under a time bound, and where `has_path`, since the path then shows whether it is finite.
 bool is_shown_by_runs(const Formula& formula, bool truth, bool has_path) {
   const auto operands_are = [&](bool value) {
     return std::ranges::all_of(formula.operands,
@@ -30,10 +30,10 @@ bool is_shown_by_runs(const Formula& formula, bool truth, bool has_path) {
   case Kind::AG:
     return !truth && operands_are(false);
   case Kind::EG:
-    return truth && has_path && operands_are(true);
+    return truth && has_path && formula.interval.upper && operands_are(true);
   case Kind::AF:
   case Kind::AU:
-    return !truth && has_path && operands_are(false);
+    return !truth && has_path && formula.interval.upper && operands_are(false);
   default:
     return operands_are(truth);
   }

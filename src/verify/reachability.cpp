@@ -56,7 +56,10 @@ public:
 
   void check(const std::vector<std::size_t>& members) {
     base::Budget budget{batch_.options().limits};
-    const std::optional<Result> failure = failure_of(batch_.network(), [&] { search(members, budget); });
+    std::optional<Result> failure = failure_of(batch_.network(), [&] { search(members, budget); });
+    if (failure) {
+      failure->answer.statistics.seconds = budget.elapsed_seconds();
+    }
     for (auto& [question, result] : std::exchange(waiting_, {})) {
       on_result_(question, std::move(result));
     }

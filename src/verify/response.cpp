@@ -220,7 +220,8 @@ std::optional<Result> check_response(Batch& batch, const query::Query& query, ba
   } else if (!answered) {
     result.path = marked(std::move(*outcome->path), pattern->request, has_premise ? query.premises[0].text : "");
     explain_end(*result.path, "the time bound has passed");
-    result.shown_by_finite_run = true;
+    // Without a deadline the run may be finite or not by chance, and chance must not decide the verdict.
+    result.shown_by_finite_run = deadline.has_value();
     warn_if_only_zeno(batch, query.formula, result, budget);
   }
   return result;

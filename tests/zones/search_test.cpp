@@ -107,6 +107,13 @@ TEST_CASE("sixteen timers with windows do not blow up the search for stuck valua
   CHECK(summary(search(item, {.limits = {.seconds = 100}})) == "holds");
 }
 
+TEST_CASE("beside a fault, liveness has one verdict whichever run refutes it") {
+  const Case item{
+      "int[0,1] n; process P() { state a, dead, b; init a; trans a -> dead {}, a -> b {assign n = 2;}; } system P;",
+      {"A<> P.b", "A[] !deadlock"}};
+  CHECK(summary(search(item)) == "error fails");
+}
+
 TEST_CASE("a model with no initial state is an error") {
   const Case item{"clock x; int n; process P() { state a {n == 1}; init a; } system P;", {"E<> false"}};
   CHECK(summary(search(item)) == "error");

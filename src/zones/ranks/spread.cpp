@@ -228,6 +228,8 @@ void serve(base::Cluster& cluster, const model::Network& network, const base::Li
     base::Budget budget{{.bytes = limits.bytes}}; // Rank 0 keeps the time.
     try {
       std::ignore = run(cluster, product::Product{network, job.tick}, job, budget);
+    } catch (const std::bad_alloc&) {
+      std::terminate(); // As in run().
     } catch (const std::exception&) {
       continue; // Rank 0 has met the same failure, and reports it.
     }

@@ -160,7 +160,7 @@ Events::Notes Events::input(const Ast& ast) const {
                         return note.kind == NoteKind::Input && wanted.owner.value_or(note.actor) == note.actor;
                       }),
                       wanted.name, ast, "input");
-  std::erase_if(notes, [&](model::NoteId id) { return is_told_by("ignored", id); });
+  std::erase_if(notes, [&](model::NoteId id) { return is_told_by("ignored", id) || is_told_by("merged", id); });
   return notes;
 }
 
@@ -178,7 +178,7 @@ Events::Notes Events::signal(const Ast& call) const {
     return is_meant && to && wanted.owner.value_or(*to) == *to && sender.value_or(note.actor) == note.actor;
   });
   if (verb == "received") {
-    std::erase_if(notes, [&](model::NoteId id) { return is_told_by("held", id); });
+    std::erase_if(notes, [&](model::NoteId id) { return is_told_by("held", id) || is_told_by("merged", id); });
   }
   if (notes.empty()) {
     throw InputError{ast.where, fmt::format("no signal can be {} as '{}'", verb, ast.spelling()),
@@ -188,7 +188,8 @@ Events::Notes Events::signal(const Ast& call) const {
   return named(notes, wanted.name, ast, verb + " signal");
 }
 
-// Each input that can be ignored adds an operand that lists its guard, its update and the slots of its arguments.
+// Each input that can be ignored or merged adds an operand that lists its guard, its update and the slots of its
+// arguments.
 Watch Events::event(const Ast& call) const {
   const std::string& verb = call.operands[0].text;
   const bool may_name_sender = verb == "sent" || verb == "lost";
@@ -199,10 +200,13 @@ Watch Events::event(const Ast& call) const {
   }
   Watch watch{.notes = verb == "fired" ? transition(call.operands[1]) : signal(call)};
   for (const model::NoteId id : watch.notes) {
-    if (is_told_by("ignored", id)) {
-      const model::Term ignored = *fact("ignored", id);
-      std::vector<model::Expr> parts{*ignored.value, ignored.prelude};
-      for (const model::Term& argument : ignored.parts) {
+    for (const std::string_view kind : {"ignored", "merged"}) {
+      if (!is_told_by(kind, id)) {
+        continue;
+      }
+      const model::Term arrival = *fact(kind, id);
+      std::vector<model::Expr> parts{*arrival.value, arrival.prelude};
+      for (const model::Term& argument : arrival.parts) {
         parts.push_back(*argument.value);
       }
       watch.operands.emplace_back(model::Node{.op = model::Op::Sequence, .operands = std::move(parts)});

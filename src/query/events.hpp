@@ -5,6 +5,7 @@
 //   "held A.s"     prelude: the Emit of the input s when it has to wait for A.
 //   "ignored A.s"  value: when s can arrive and change nothing; parts: the slots of its arguments; prelude: its update,
 //                  which begins with its Emit.
+//   "merged A.s"   the same for an s that arrives while another waits, and so is never received.
 #pragma once
 
 #include <string>

@@ -92,6 +92,11 @@ bool is_assumption(const syntax::Cursor& cursor) {
          std::ranges::count(std::array{"and", "or", "imply", "precedes", "at"}, second.text) == 0;
 }
 
+bool may_leave_no_run(const syntax::Cursor& assumption) {
+  const bool has_strength = assumption.peek(1).is("weak") || assumption.peek(1).is("strong");
+  return assumption.peek(has_strength ? 2 : 1).is("often");
+}
+
 void add_assumption(syntax::Cursor cursor, FormulaBuilder& builder, Query& query) {
   cursor.next();
   const bool is_weak = cursor.accept("weak");

@@ -7,6 +7,9 @@ namespace query {
 
 [[nodiscard]] bool is_assumption(const syntax::Cursor& cursor);
 
+// Whether it is a `fair often`, the one kind that can leave a state without a fair path.
+[[nodiscard]] bool may_leave_no_run(const syntax::Cursor& assumption);
+
 // Adds what the line assumes to the query. Throws syntax::InputError or base::Unsupported.
 void add_assumption(syntax::Cursor cursor, FormulaBuilder& builder, Query& query);
 

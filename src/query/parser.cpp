@@ -192,7 +192,8 @@ void parse_body(Cursor cursor, const syntax::Slice& body, std::span<const QueryT
     add_assumption(cursor, builder, query);
     throw base::Unsupported{"a fairness assumption is no query, and has no name"};
   }
-  if (cursor.at("LTL") && (second.kind <= TokenKind::String || second.is("(") || second.is("!"))) {
+  const bool is_ltl = cursor.at("LTL") && (second.kind <= TokenKind::String || second.is("(") || second.is("!"));
+  if (is_ltl) {
     const syntax::Slice rest = body.sub(second.offset - body.where.offset);
     parse_linear(syntax::parse_expression(rest, with_logic(vocabulary.dialect(), syntax::Logic::Linear)), builder,
                  query);
@@ -204,7 +205,10 @@ void parse_body(Cursor cursor, const syntax::Slice& body, std::span<const QueryT
   if (query.expected_to_fail && query.kind != Query::Kind::Truth && query.kind != Query::Kind::Linear) {
     throw syntax::InputError{query.where, "a value cannot be expected to fail", "compare values with --baseline"};
   }
-  for (const QueryText& line : depends_on_fairness(query) ? assumptions : std::span<const QueryText>{}) {
+  // LTL speaks of fair paths only, so even a twin without liveness needs a fair path from every state.
+  const auto is_often = [&](const QueryText& line) { return may_leave_no_run(cursor_over(line, vocabulary)); };
+  const bool is_affected = depends_on_fairness(query) || (is_ltl && std::ranges::any_of(assumptions, is_often));
+  for (const QueryText& line : is_affected ? assumptions : std::span<const QueryText>{}) {
     add_assumption(cursor_over(line, vocabulary), builder, query);
   }
   query.formula_clocks = builder.formula_clocks();

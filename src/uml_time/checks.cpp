@@ -32,13 +32,41 @@ void warn(const syntax::Slice& text, Design& design) {
       {text.where, "this looks like a query, but is not checked", "write a comment line: ' check NAME: FORMULA"});
 }
 
+std::vector<std::string> fairness_subjects() {
+  return {"object", "objects", "process", "processes", "thread", "transition", "input", "link", "links", "often"};
+}
+
+// Whether the text after `fair` goes on as an assumption does, and not as prose.
+bool has_fairness_subject(Scanner scanner) {
+  std::string_view word = scanner.take_while(is_name_character).text();
+  if (is_one_of(word, {"weak", "strong"})) {
+    word = scanner.take_while(is_name_character).text();
+  }
+  return std::ranges::count(fairness_subjects(), word) > 0;
+}
+
+// An assumption but for case, punctuation, the order of its first words, or a misspelt or missing subject.
+bool resembles_assumption(std::string_view text) {
+  const std::string lower = lower_case(text);
+  const std::vector<std::string_view> all = words(lower);
+  const auto fair = std::ranges::find_if_not(
+      all, [](std::string_view word) { return is_one_of(word, {"weak", "strong", "assume"}); });
+  if (all.end() - fair < 2 || !is_one_of(*fair, {"fair", "fairness"})) {
+    return false;
+  }
+  const std::string_view next = fair[1];
+  const bool is_one_name = std::ranges::none_of(next.data(), all.back().data(), is_blank);
+  return is_one_name || has_infix(text) || is_one_of(next, {"weak", "strong"}) ||
+         std::ranges::count(fairness_subjects(), next) > 0 || !misspelling_hint(next, fairness_subjects()).empty();
+}
+
 } // namespace
 
 void read_check(const syntax::Slice& comment, Design& design) {
   Scanner scanner{comment};
   const syntax::Slice keyword = scanner.take_while(is_name_character);
   // In a sketch it is likely to be prose.
-  if (keyword.text() == "fair" && !scanner.at_end() && !design.sketch) {
+  if (keyword.text() == "fair" && has_fairness_subject(scanner) && !design.sketch) {
     design.queries.push_back({"", keyword.where, comment.trimmed().length});
     return;
   }
@@ -67,6 +95,11 @@ void read_check(const syntax::Slice& comment, Design& design) {
 }
 
 void warn_of_check(const syntax::Slice& text, Design& design) {
+  if (resembles_assumption(text.text())) {
+    design.warnings.push_back({text.where, "this looks like a fairness assumption, but is not assumed",
+                               "in a design with a system block, write a comment line: ' fair object NAME"});
+    return;
+  }
   const std::vector<std::string_view> all = words(text.text());
   if (all.empty() || !has_operator(text.text())) {
     return;

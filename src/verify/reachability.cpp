@@ -139,8 +139,8 @@ std::optional<Reachability> as_reachability(const model::Network& network, const
   const bool is_negated = query.formula.kind == Formula::Kind::Not;
   const Formula& formula = is_negated ? query.formula.operands[0] : query.formula;
   const bool is_existential = formula.kind == Formula::Kind::EF;
-  if (query.kind != query::Query::Kind::Truth || (!is_existential && formula.kind != Formula::Kind::AG) ||
-      formula.operands[0].kind != Formula::Kind::State) {
+  if (query.kind != query::Query::Kind::Truth || !query.fairness.empty() ||
+      (!is_existential && formula.kind != Formula::Kind::AG) || formula.operands[0].kind != Formula::Kind::State) {
     return std::nullopt;
   }
   const model::Expr& predicate = formula.operands[0].predicate;

@@ -3,6 +3,58 @@ from program import LAMP, ProgramTest
 QUERIES = "dark: expect fails always Lamp.off\nlit: response(Lamp.on, Lamp.off)\nused: EF uses == 1\n"
 
 
+def design(machine, members=""):
+    system = f'class M {{\n{members}\n}}\nobject "m : M" as m'
+    return f"@startuml system\n{system}\n@enduml\n@startuml M\n{machine}\n@enduml\n"
+
+
+TRAP = design("[*] --> A\nA --> B : after(1s..*)\nB --> A : after(1s)\nB --> C : after(1s)\nC --> C : after(1s)")
+DEFERRING = "[*] --> A\nA : ping / defer\nA --> B : after(10ms)\nB : ping"
+BUSY = "[*] --> B : / takes(10ms)\nB : ping"
+
+
+class Verdicts(ProgramTest):
+    def ask(self, text, *lines, status=0):
+        options = [word for line in lines for word in ("-q", line)]
+        return self.json("check", self.write("m.puml", text), *options, status=status)["queries"][-1]
+
+    def test_ltl_without_liveness_needs_fair_runs_too(self):
+        for assumption, formula in [("often false", "G !deadlock"), ("often false", "!m.C"), ("often m.A", "G !m.C"),
+                                    ("strong often m.A", "G !m.C"), ("often m.A", "G (m.C imply G m.C)")]:
+            query = self.ask(TRAP, f"fair {assumption}", f"LTL {formula}", status=2)
+            self.assertEqual(query["verdict"], "error")
+            self.assertIn("no fair run", query["reason"])
+        self.assertEqual(self.ask(TRAP, "fair often m.C", "LTL G !deadlock")["verdict"], "holds")
+        for lines in [("fair often m.C", "LTL G !m.C"), ("fair object m", "LTL G !m.C"), ("fair often m.A", "AG !m.C")]:
+            self.assertEqual(self.ask(TRAP, *lines, status=1)["verdict"], "fails")
+
+    def test_an_input_is_sent_while_another_waits(self):
+        for machine in [DEFERRING, BUSY]:
+            for formula in ["EF (repeats(sent(m.ping), 1ms) && !once(received(m.ping)) && !m.B)",
+                            "never received(m.ping) before m.B"]:
+                self.assertEqual(self.ask(design(machine), formula)["verdict"], "holds")
+        self.ask(design(DEFERRING), "sent(m.ping) at most every 1ms before m.B", status=1)
+
+    def test_a_merged_input_keeps_its_gap(self):
+        text = design(DEFERRING, "ping() {gap = 3ms}")
+        self.ask(text, "sent(m.ping) at most every 3ms")
+        self.ask(text, "sent(m.ping) at most every 3.1ms before m.B", status=1)
+
+    def test_a_merged_input_is_never_received(self):
+        for gap, measure, value in [("3ms", "latency", "unbounded"), ("3ms", "response", "0.01"),
+                                    ("11ms", "latency", "0.01")]:
+            query = self.ask(design(DEFERRING, f"ping() {{gap = {gap}}}"), f"{measure}(sent(m.ping), received(m.ping))")
+            self.assertEqual(query["value"], value)
+
+    def test_a_comment_is_an_assumption_a_near_miss_or_prose(self):
+        self.ask(TRAP + "' fair strong object m\n", "AF m.B")
+        near_misses = ["Fair object m", "fair: object m", "fairness object m", "fair objct m", "fair m",
+                       "weak fair object m", "fair weak m"]
+        for comment in near_misses + ["fair enough, this is a comment", "Fairness is not needed here", "fair"]:
+            done = self.gnomon("check", self.write("m.puml", f"{TRAP}' {comment}\n"), "-q", "AF m.B", status=1)
+            self.assertEqual("is not assumed" in done.stdout + done.stderr, comment in near_misses, comment)
+
+
 class ContinuousIntegration(ProgramTest):
     def test_a_query_that_is_expected_to_fail_must_fail(self):
         query = self.json("check", "lamp.tck", "-q", "expect fails never Lamp.on", "--junit", "out.xml")["queries"][0]

@@ -6,6 +6,21 @@
 #include "uml_time/translation/scheduler.hpp"
 
 namespace uml_time::translation {
+namespace {
+
+// An arrival that changes nothing but the input's gap is no step of the network. A query that names the input adds it.
+void describe_arrival(Toolkit& kit, const std::string& kind, SignalId signal, const Expr& condition,
+                      const std::vector<Expr>& arguments) {
+  Instance& self = kit.self;
+  model::Term& fact = self.input_facts[kind + " " + self.name + "." + (*self.signals)[signal].name];
+  fact.value = condition;
+  fact.prelude = sequence({kit.messenger.tell(model::NoteKind::Input, signal, {}), self.gap(signal).begin});
+  for (const Expr& argument : arguments) {
+    fact.parts.push_back(model::Term::of_value(argument));
+  }
+}
+
+} // namespace
 
 void add_background_process(Builder& builder, std::string name, const std::vector<Option>& steps) {
   if (steps.empty()) {
@@ -158,7 +173,6 @@ Expr Behaviour::end_of_step(const Dispatcher& dispatcher) {
   return sequence({set(self_.dispatched, 0), kit_.messenger.end_call(), model::if_then_else(finished, flush)});
 }
 
-// An input that fires nothing is no step of the network. A query that names the input needs to know when it can come.
 void Behaviour::describe_inputs(const Expr& may_dispatch) {
   for (const SignalId signal : self_.signals->all().ids()) {
     if (!(*self_.signals)[signal].is_input()) {
@@ -166,12 +180,9 @@ void Behaviour::describe_inputs(const Expr& may_dispatch) {
     }
     const std::vector<Expr> arguments = any_arguments(kit_, signal);
     const Expr is_ignored = by_top_state([&](const Dispatcher& here) { return here.ignores(signal); }, constant(1));
-    model::Term& fact = self_.input_facts["ignored " + self_.name + "." + (*self_.signals)[signal].name];
-    fact.value = all_of({may_dispatch, self_.gap(signal).is_over, with_arguments(self_, is_ignored, arguments)});
-    fact.prelude = sequence({kit_.messenger.tell(model::NoteKind::Input, signal, {}), self_.gap(signal).begin});
-    for (const Expr& argument : arguments) {
-      fact.parts.push_back(model::Term::of_value(argument));
-    }
+    describe_arrival(kit_, "ignored", signal,
+                     all_of({may_dispatch, self_.gap(signal).is_over, with_arguments(self_, is_ignored, arguments)}),
+                     arguments);
   }
 }
 
@@ -194,10 +205,11 @@ void Behaviour::add_background(const Expr& is_quiet) {
         by_top_state([input = signal](const Dispatcher& here) { return here.defers(input); }, constant(0));
     const Expr told = kit_.messenger.tell(model::NoteKind::Input, signal, arguments);
     self_.input_facts["held " + self_.name + "." + (*self_.signals)[signal].name].prelude = told;
-    steps.push_back({.guard = all_of({negation(waits),
-                                      any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
-                                      negation(self_.configuration->finished()), self_.exists, is_quiet,
-                                      system_.clock_flags().are_current(), self_.gap(signal).is_over}),
+    const Expr must_wait = all_of({any_of({negation(self_.free), with_arguments(self_, is_deferred, arguments)}),
+                                   negation(self_.configuration->finished()), self_.exists, is_quiet,
+                                   system_.clock_flags().are_current(), self_.gap(signal).is_over});
+    describe_arrival(kit_, "merged", signal, all_of({waits, must_wait}), arguments);
+    steps.push_back({.guard = all_of({negation(waits), must_wait}),
                      .selects = arguments,
                      .binding = sequence({told, kit_.messenger.hold(signal, arguments), self_.gap(signal).begin})});
   }

@@ -54,17 +54,26 @@ public:
   Freedom(Design& design, base::IdVector<ClassId, Unread> unread) : design_{design}, unread_{std::move(unread)} {
     for (const Enumeration& enumeration : design.enumerations) {
       for (const Name& literal : enumeration.literals) {
-        literals_.insert(literal.text);
+        globals_.insert(literal.text);
       }
+    }
+    for (const Constant& constant : design.constants) {
+      globals_.insert({constant.name.text, constant.owner + "." + constant.name.text});
     }
     std::map<ClassId, std::size_t> objects;
     for (const Object& object : design.objects) {
       ++objects[object.type];
       roles_[{object.type, "self"}] = object.type;
+      if (object.count) {
+        indexed_.insert(object.type);
+      }
     }
     std::map<std::pair<ClassId, std::string>, std::size_t> holders;
     for (const Link& link : design.links) {
       const std::pair role{design.objects[link.source].type, link.role.text};
+      if (design.objects[link.target].count) {
+        array_roles_.insert(role);
+      }
       if (++holders[role] == objects[role.first]) {
         roles_[role] = design.objects[link.target].type;
       }
@@ -124,26 +133,65 @@ private:
     }
   }
 
+  bool is_array_role(const Ast& ast, ClassId owner) const {
+    return ast.kind == Ast::Kind::Name && array_roles_.contains({owner, ast.text});
+  }
+
   std::optional<ClassId> role(const Ast& ast, ClassId owner) const {
+    if (ast.kind == Ast::Kind::Index && is_array_role(ast.operands.front(), owner)) {
+      return role(ast.operands.front(), owner);
+    }
     const auto found = ast.kind == Ast::Kind::Name ? roles_.find({owner, ast.text}) : roles_.end();
     return found == roles_.end() ? std::nullopt : std::optional{found->second};
   }
 
-  Attribute* attribute(const Ast& ast, ClassId owner) {
+  // Of an element, its array.
+  Attribute* attribute(const Ast& place, ClassId owner) {
+    const Ast& ast = place.kind == Ast::Kind::Index ? place.operands.front() : place;
     const std::optional<ClassId> holder = ast.kind == Ast::Kind::Name     ? owner
                                           : ast.kind == Ast::Kind::Member ? role(ast.operands.front(), owner)
                                                                           : std::nullopt;
     return holder ? named(design_.classes[*holder].attributes, ast.text) : nullptr;
   }
 
+  bool known_indices(const Ast& ast, const Scope& scope) {
+    if (ast.kind == Ast::Kind::Index && ast.operands[1].kind != Ast::Kind::Star && !known(ast.operands[1], scope)) {
+      return false;
+    }
+    return ast.operands.empty() || known_indices(ast.operands.front(), scope);
+  }
+
+  // An attribute that holds one value, or an element of one that holds several.
+  bool known_place(const Ast& ast, const Scope& scope) {
+    const Attribute* found = attribute(ast, scope.owner);
+    return found != nullptr && found->type.length.has_value() == (ast.kind == Ast::Kind::Index) &&
+           known_indices(ast, scope);
+  }
+
+  bool known_quantifier(const Ast& ast, const Scope& scope) {
+    const Ast& domain = ast.operands[0];
+    const Attribute* array = domain.kind == Ast::Kind::Index ? nullptr : attribute(domain, scope.owner);
+    Parameters bound = scope.parameters;
+    bound.push_back({ast.text, ast.where});
+    return (is_array_role(domain, scope.owner) ||
+            (array != nullptr && array->type.length && known_indices(domain, scope))) &&
+           known(ast.operands[1], {scope.owner, bound});
+  }
+
   bool known(const Ast& ast, const Scope& scope) {
     using enum Ast::Kind;
     switch (ast.kind) {
     case Name:
-      return attribute(ast, scope.owner) != nullptr || literals_.contains(ast.text) ||
+      return known_place(ast, scope) || globals_.contains(ast.text) ||
+             (ast.text == "index" && indexed_.contains(scope.owner)) ||
              std::ranges::count(scope.parameters, ast.text, &uml_time::Name::text) > 0;
     case Member:
-      return attribute(ast, scope.owner) != nullptr;
+      return known_place(ast, scope) || globals_.contains(ast.spelling());
+    case Index:
+      return known_place(ast, scope);
+    case Forall:
+    case Exists:
+      return known_quantifier(ast, scope);
     case Integer:
     case Decimal:
     case Duration:
@@ -174,7 +222,7 @@ private:
     }
     if (action.receiver) {
       const std::optional<ClassId> receiver = role(*action.receiver, scope.owner);
-      if (!receiver || !mentioned_[*receiver].contains(action.signal.text)) {
+      if (!receiver || !known_indices(*action.receiver, scope) || !mentioned_[*receiver].contains(action.signal.text)) {
         return false;
       }
       const Signal* signal = named(design_.classes[*receiver].signals, action.signal.text);
@@ -182,7 +230,7 @@ private:
         return false;
       }
     }
-    return (!action.target || attribute(*action.target, scope.owner) != nullptr) && known(action.value, scope) &&
+    return (!action.target || known_place(*action.target, scope)) && known(action.value, scope) &&
            known(action.range, scope) &&
            std::ranges::all_of(action.arguments, [&](const Ast& argument) { return known(argument, scope); });
   }
@@ -261,8 +309,7 @@ private:
       const bool from_state = machine(id).vertices[transition.source].kind == VertexKind::State;
       if (design_.sketch && from_state && transition.triggers.empty() &&
           (guard.kind == GuardKind::Free || guard.kind == GuardKind::Else)) {
-        events.push_back("[" + guard.text + "]");
-        transition.triggers.push_back({.name = {events.back(), guard.where}});
+        transition.triggers.push_back({.name = {"[" + guard.text + "]", guard.where}});
         guard = {};
       } else if (guard.kind == GuardKind::Free) {
         guards.push_back(guard.text);
@@ -350,9 +397,8 @@ private:
 
   bool reads_uncertain(const Ast& ast, ClassId owner) {
     const Attribute* read = attribute(ast, owner);
-    return read != nullptr
-               ? read->uncertain
-               : std::ranges::any_of(ast.operands, [&](const Ast& operand) { return reads_uncertain(operand, owner); });
+    return (read != nullptr && read->uncertain) ||
+           std::ranges::any_of(ast.operands, [&](const Ast& operand) { return reads_uncertain(operand, owner); });
   }
 
   // What is computed from an uncertain attribute is uncertain, and not worth computing.
@@ -362,7 +408,7 @@ private:
                        return false;
                      }
                      bool& uncertain = attribute(*action.target, owner)->uncertain;
-                     uncertain = uncertain || reads_uncertain(*action.value, owner);
+                     uncertain = reads_uncertain(*action.target, owner) || reads_uncertain(*action.value, owner);
                      return uncertain;
                    });
     for (Action& action : actions) {
@@ -375,7 +421,9 @@ private:
   Design& design_;
   base::IdVector<ClassId, Unread> unread_;
   std::vector<ClassId> active_; // The classes that have a machine.
-  Names literals_;
+  Names globals_;               // Literals and constants.
+  std::set<ClassId> indexed_;   // The classes of arrays of objects.
+  std::set<std::pair<ClassId, std::string>> array_roles_;
   std::map<std::pair<ClassId, std::string>, ClassId> roles_; // Those that every object of the class has.
   std::map<ClassId, Names> mentioned_;
   const Parameters no_parameters_;

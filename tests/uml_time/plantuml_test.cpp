@@ -114,8 +114,7 @@ TEST_CASE("a sketch's prose is left free, and listed") {
       sketch("[*] --> A\nA --> B : after 5 retries [x > 1] / log(x)\nB --> c : [lid open]\n"
              "state c <<choice>>\nc --> C : yes\nc --> D : [no]\nC : /do spin\nC --> E\nD : idle here\n?!");
   CHECK(verdicts(free, {"EG sm.A", "EF EG sm.B", "EF EG sm.C", "EF sm.D", "EF sm.E", "EF range_error"}) == "hhhhhf");
-  for (const char* part :
-       {"'x > 1'", "'log(x)'", "'[lid open]'", "'spin'", "'idle here'", "f:11:1: this is not understood"}) {
+  for (const char* part : {"'x > 1'", "'log(x)'", "'spin'", "'idle here'", "f:11:1: this is not understood"}) {
     check_has(remarks(free), part);
   }
 }

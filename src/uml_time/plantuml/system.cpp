@@ -125,6 +125,10 @@ private:
         }
       } else if (is_one_of(first.text(), {"package", "together", "frame", "node"}) && line->text().ends_with('{')) {
         ++groups;
+      } else if (const std::size_t brace = line->text().find('{');
+                 brace != std::string_view::npos && parse_arrow(line->sub(0, brace))) {
+        throw InputError{line->sub(brace).where, "expected ':' before the properties of a link",
+                         fmt::format("write {} : {}", line->sub(0, brace).trimmed().text(), line->sub(brace).text())};
       } else if (line->text() != "}" || groups-- == 0) {
         const std::string hint = misspelling_hint(first.text(), {"enum", "class", "object"});
         throw InputError{line->where, "this line of the system block is not understood",

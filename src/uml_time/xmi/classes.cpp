@@ -84,7 +84,8 @@ ClassId Classes::add(const std::string& name, const Element& classifier, const E
 
 void Classes::add_attribute(const Element& property, Class& type) {
   const std::string name = identifier(name_of(property));
-  const std::optional<Type> known = type_of(property) == "Port" ? std::nullopt : values_.type(property);
+  const std::optional<Type> known =
+      type_of(property) == "Port" || values_.is_constant(property) ? std::nullopt : values_.type(property);
   if (!known || name.empty() ||
       std::ranges::any_of(type.attributes, [&](const Attribute& other) { return other.name.text == name; })) {
     return;
@@ -106,15 +107,22 @@ void Classes::add_attribute(const Element& property, Class& type) {
   type.attributes.push_back(std::move(attribute));
 }
 
-void Classes::set_slot(Object& object, const Element& property, const Element& value) {
+void Classes::set_slot(Object& object, const Element& property, const std::vector<Element>& values) {
   std::vector<Attribute>& attributes = design_.classes[object.type].attributes;
   for (std::size_t i = 0; i < attributes.size(); ++i) {
-    if (attributes[i].name.text == identifier(name_of(property))) {
+    if (attributes[i].name.text != identifier(name_of(property))) {
+      continue;
+    }
+    syntax::Ast list{.kind = syntax::Ast::Kind::Call, .text = "{", .where = values.front().where()};
+    for (const Element& value : values) {
       if (std::optional<syntax::Ast> constant = values_.constant(value, attributes[i].type)) {
-        object.slots.push_back({i, std::move(*constant)});
-      } else {
-        attributes[i].uncertain = true;
+        list.operands.push_back(std::move(*constant));
       }
+    }
+    if (list.operands.size() < values.size()) {
+      attributes[i].uncertain = true;
+    } else {
+      object.slots.push_back({i, attributes[i].type.length && values.size() > 1 ? list : list.operands.front()});
     }
   }
 }

@@ -14,12 +14,14 @@ public:
   // Its state machine; false if it has none.
   [[nodiscard]] Element behaviour(const Element& classifier);
 
+  [[nodiscard]] Values& values() { return values_; }
+
   ClassId of(const Element& classifier);
   // For a machine that no object runs. It sees the attributes of the class that owns it.
   ClassId of_machine(const Element& machine, const std::string& name);
 
-  // Gives the object's attribute of that property a value.
-  void set_slot(Object& object, const Element& property, const Element& value);
+  // Gives the object's attribute of that property its value, or one for each element.
+  void set_slot(Object& object, const Element& property, const std::vector<Element>& values);
 
   // Leaves free what the machines speak of and the model does not declare.
   void finish();

@@ -11,6 +11,7 @@ namespace uml_time::xmi {
 namespace {
 
 constexpr std::size_t max_objects = 10'000;
+constexpr std::int64_t max_array_objects = 256;
 
 class ObjectReader {
 public:
@@ -137,7 +138,7 @@ private:
             add_link(self->second, target->second, identifier(name_of(property)), slot);
           }
         } else if (self != objects.end() && slot.child("value")) {
-          classes_.set_slot(design_.objects[self->second], property, slot.child("value"));
+          classes_.set_slot(design_.objects[self->second], property, slot.children("value"));
         }
       }
       if (self != objects.end()) {
@@ -182,12 +183,16 @@ private:
       if (members.contains(part) || std::ranges::count(enclosing_, type) > 0) {
         continue;
       }
-      if (is_active(type) && !is_one_of(part.child("upperValue").attribute("value"), {"", "1"})) {
+      // The elements of an array share their links, so they cannot have parts of their own.
+      std::optional<syntax::Ast> count =
+          parts(type).empty() ? classes_.values().length(part, max_array_objects) : std::nullopt;
+      if (!count && is_active(type) && !classes_.values().is_single(part)) {
         design_.warnings.push_back({part.where(), fmt::format("the part '{}' is taken as one object", name_of(part)),
                                     "give each object a part of its own"});
       }
       const std::string role = identifier(name_of(part).empty() ? name_of(type) : name_of(part));
       const ObjectId member = add_object(prefix + role, type, part);
+      design_.objects[member].count = std::move(count);
       members[part] = member;
       add_link(whole, member, role, part);
       add_parts(member, design_.objects[member].name.text + "_", {});

@@ -100,6 +100,11 @@ Design read_xmi(const std::filesystem::path& path, const ReadOptions& options) {
   for (const syntax::Slice& line : store.comment_lines()) {
     read_check(line, design);
   }
+  if (!all && !design.queries.empty()) {
+    design.warnings.push_back({design.queries.front().where, "the model's own queries are left out under --machine",
+                               "they speak of the whole model; ask about this machine with -q"});
+    design.queries.clear();
+  }
   return design;
 }
 

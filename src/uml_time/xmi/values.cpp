@@ -14,6 +14,7 @@ using syntax::Ast;
 using syntax::Slice;
 
 constexpr int max_value_depth = 8; // Values may refer to each other in a circle.
+constexpr std::int64_t max_array_values = 1024;
 
 // Which of an element's bodies is marked as being in gnomon's language.
 std::optional<std::size_t> own_body(const Element& element) {
@@ -37,6 +38,13 @@ Slice or_name(const Slice& text, const Element& element) {
 
 Ast parse_condition(const Slice& text) {
   return syntax::parse_expression(text, syntax::uml_dialect);
+}
+
+Ast parse_value(const Slice& text) {
+  syntax::Cursor cursor{text, syntax::uml_dialect};
+  Ast value = parse_initial(cursor);
+  cursor.expect_end();
+  return value;
 }
 
 // Stands for an expression that could not be read; no name resolves it.
@@ -80,11 +88,38 @@ void Values::assume(std::string text) {
   }
 }
 
-std::optional<Type> Values::type(const Element& typed) {
-  const Element type = store_.one(typed, "type");
-  if (!is_one_of(text(store_.one(typed, "upperValue")).text(), {"", "1"})) {
+bool Values::is_single(const Element& typed) {
+  return is_one_of(text(store_.one(typed, "upperValue")).text(), {"", "1"});
+}
+
+std::optional<Ast> Values::length(const Element& property, std::int64_t most) {
+  const Slice upper = text(store_.one(property, "upperValue"));
+  if (is_single(property) || text(store_.one(property, "lowerValue")).text() != upper.text()) {
     return std::nullopt;
   }
+  const std::optional<Ast> bound = attempt<Ast>(upper, parse_condition);
+  if (!bound || bound->kind == Ast::Kind::Negate || !constants_.is_number(*bound)) { // -1 stands for *.
+    return std::nullopt;
+  }
+  const std::optional<base::Rational> number = constants_.literal(*bound);
+  return number && (*number < 1 || *number > most) ? std::nullopt : bound;
+}
+
+std::optional<Type> Values::type(const Element& typed) {
+  if (is_single(typed)) {
+    return element_type(typed);
+  }
+  std::optional<Ast> count = length(typed, max_array_values);
+  std::optional<Type> array = count ? element_type(typed) : std::nullopt;
+  if (!array || array->kind == TypeKind::Clock || array->length) {
+    return std::nullopt;
+  }
+  array->length = std::move(count);
+  return array;
+}
+
+std::optional<Type> Values::element_type(const Element& typed) {
+  const Element type = store_.one(typed, "type");
   if (type_of(type) == "Enumeration" && type.child("ownedLiteral")) {
     if (!enumerations_.contains(type)) {
       Enumeration enumeration{{identifier(name_of(type)), type.where()}};
@@ -117,15 +152,16 @@ std::optional<Type> Values::type(const Element& typed) {
 }
 
 std::optional<Ast> Values::constant(const Element& value, const Type& type) {
-  std::optional<Ast> ast = attempt<Ast>(text(value), parse_condition);
+  std::optional<Ast> ast = attempt<Ast>(text(value), type.length ? parse_value : parse_condition);
   if (!ast) {
     return std::nullopt;
   }
-  const bool is_literal =
-      type.kind == TypeKind::Enumeration
-          ? std::ranges::count(design_.enumerations[type.enumeration].literals, ast->spelling(), &Name::text) > 0
-          : (ast->kind == Ast::Kind::Negate ? ast->operands.front() : *ast).kind == Ast::Kind::Integer;
-  return is_literal ? ast : std::nullopt;
+  const auto is_known = [&](const Ast& one) {
+    return type.kind == TypeKind::Enumeration
+               ? std::ranges::count(design_.enumerations[type.enumeration].literals, one.spelling(), &Name::text) > 0
+               : constants_.is_number(one);
+  };
+  return (is_list(*ast) ? std::ranges::all_of(ast->operands, is_known) : is_known(*ast)) ? ast : std::nullopt;
 }
 
 Guard Values::guard(const Element& constraint) {
@@ -164,6 +200,24 @@ Interval Values::activity(const Element& behaviour, Unread& unread) {
   return loose_activity(text.length > 0 ? text : standing_at(behaviour.where(), "a nameless activity"), unread);
 }
 
+// Constants without a unit count milliseconds, as bare numbers do.
+std::optional<Interval> Values::constant_time(const Slice& text) {
+  std::optional<Interval> time = attempt<Interval>(text, parse_interval);
+  const auto give_unit = [&](Ast& bound) {
+    if (constants_.is_number(bound)) {
+      assume("a time without a unit is in milliseconds");
+      bound = parse_condition(standing_at(bound.where, fmt::format("({}) * 1ms", bound.spelling())));
+    }
+  };
+  if (time) {
+    give_unit(time->lower);
+    if (time->upper) {
+      give_unit(*time->upper);
+    }
+  }
+  return time;
+}
+
 Trigger Values::time_trigger(const Element& event) {
   const Slice when = or_name(text(store_.one(event, "when")), event);
   if (Trigger spelt = loose_trigger(when); spelt.time && is_letter(when.text().front())) {
@@ -182,7 +236,7 @@ Trigger Values::time_trigger(const Element& event) {
   if (time && std::ranges::none_of(when.text(), is_letter)) {
     assume("a time without a unit is in milliseconds");
   }
-  time = time ? time : attempt<Interval>(when, parse_interval);
+  time = time ? time : constant_time(when);
   return {.kind = relative   ? TriggerKind::After
                   : periodic ? TriggerKind::Every
                              : TriggerKind::At,
@@ -196,7 +250,7 @@ void Values::declare(const Element& message, Trigger& trigger, Class& receiver) 
     if (is_one_of(child.name(), {"ownedAttribute", "ownedParameter"}) &&
         !is_one_of(child.attribute("direction"), {"return", "out"})) {
       const std::optional<Type> known = type(child);
-      if (!known || known->kind == TypeKind::Clock) {
+      if (!known || known->kind == TypeKind::Clock || known->length) {
         return;
       }
       signal.parameters.push_back({{identifier(name_of(child)), child.where()}, *known});

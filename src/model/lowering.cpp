@@ -11,6 +11,7 @@
 #include "base/errors.hpp"
 #include "base/override.hpp"
 #include "model/arithmetic.hpp"
+#include "model/uint32.hpp"
 
 namespace model {
 namespace {
@@ -202,7 +203,7 @@ public:
     }
     if (ast.text.empty()) {
       steps.push_back(lowering_.assignment(target, source, left, right));
-      return Term::of_value(sequence(steps));
+      return of_type(target, sequence(steps));
     }
     if (target.writable && target.value) {
       target.value = found_once(*target.value, steps);
@@ -217,7 +218,7 @@ public:
     if (old_value) {
       steps.push_back(*old_value);
     }
-    return Term::of_value(sequence(steps));
+    return of_type(target, sequence(steps));
   }
 
   Expr assign_clock(const Term& target, const Term& source, const Ast& target_ast, const Ast& source_ast) {
@@ -248,6 +249,19 @@ public:
   }
 
 private:
+  static Term of_type(const Term& example, Expr value) {
+    return {.value = std::move(value), .shape = is_uint32(example) ? example.shape : ""};
+  }
+
+  // Whether C's usual arithmetic conversions make both uint32.
+  [[nodiscard]] bool are_unsigned(const Term& a, const Term& b) const {
+    return (is_uint32(a) || is_uint32(b)) && has_32_bits(a, lowering_.network()) && has_32_bits(b, lowering_.network());
+  }
+
+  static Expr converted(const Term& term, const Ast& ast) {
+    return is_uint32(term) ? integer(term, ast) : to_uint32(integer(term, ast));
+  }
+
   static Term literal(const Ast& ast) {
     if (ast.kind == Kind::Integer) {
       return {.value = constant(ast.number.numerator()), .literal = true};
@@ -308,14 +322,28 @@ private:
     std::vector<Summand> summands;
     if (ast.kind == Kind::SumOver) {
       lowering_.for_each_value(ast, [&] { summands.push_back({lower(ast.operands[1]), &ast.operands[1]}); });
-      return summands.empty() ? Term::of_value(constant(0)) : add_up(summands, false, ast.where);
+      return summands.empty() ? Term::of_value(constant(0)) : total(std::move(summands), ast.where);
     }
     for (const Ast& operand : ast.operands) {
       const bool subtracted = operand.kind == Kind::Negate && !summands.empty();
       const Ast& inner = subtracted ? operand.operands[0] : operand;
       summands.push_back({lower(inner), &inner, subtracted});
     }
-    return add_up(summands, false, ast.where);
+    return total(std::move(summands), ast.where);
+  }
+
+  // C adds from the left, so uint32s wrap only up to the first time or wider integer.
+  Term total(std::vector<Summand> summands, const Position& where) {
+    if (std::ranges::any_of(summands, is_uint32, &Summand::term)) {
+      const auto rest = std::ranges::find_if_not(
+          summands, [&](const Summand& summand) { return has_32_bits(summand.term, lowering_.network()); });
+      std::for_each(rest, summands.end(), [](Summand& summand) { summand.term.shape = plain_shape(summand.term); });
+      if (rest != summands.begin()) {
+        summands.front().term = add_up({summands.begin(), rest}, false, where);
+        summands.erase(summands.begin() + 1, rest);
+      }
+    }
+    return add_up(summands, false, where);
   }
 
   // As a balanced tree, so that a long sum is not deep. The first summand is added; `flipped` swaps all the signs.
@@ -369,7 +397,14 @@ private:
     if (is_fraction || (on_times && (a.time || b.time))) {
       result.time = apply(op, time(a, left), time(b, right), left, right);
     }
-    if (!result.time || (a.value && b.value)) {
+    const bool is_shift = op == Op::ShiftLeft || op == Op::ShiftRight;
+    if (is_shift ? is_uint32(a) : are_unsigned(a, b)) {
+      const Expr first = converted(a, left);
+      const Expr second = is_shift ? lowering_.within(integer(b, right), {0, 31}, "the shift", "a uint32", right.where)
+                                   : converted(b, right);
+      result.value = uint32_binary(op, first, second, where);
+      result.shape = uint32_shape;
+    } else if (!result.time || (a.value && b.value)) {
       const Expr first = integer(a, left);
       result.value = binary(op, first, integer(b, right), where);
     } else if (op == Op::Divide && b.time && b.time->unit && result.time->offset.scale.is_integer()) { // 1s / 10ms
@@ -438,6 +473,10 @@ private:
       }
       return sequence({a.prelude, b.prelude, op == Op::Equal ? all_of(equal) : negation(all_of(equal))});
     }
+    if (are_unsigned(a, b)) {
+      const Expr first = converted(a, left);
+      return binary(op, first, converted(b, right));
+    }
     if (a.value && b.value) {
       const Expr first = integer(a, left);
       return binary(op, first, integer(b, right));
@@ -465,6 +504,10 @@ private:
     const Expr test = lowering_.condition(ast.operands[0]);
     const Term a = lower(ast.operands[1]);
     const Term b = lower(ast.operands[2]);
+    if (are_unsigned(a, b) && !a.time && !b.time) {
+      const Expr first = converted(a, ast.operands[1]);
+      return of_type(is_uint32(a) ? a : b, if_then_else(test, first, converted(b, ast.operands[2])));
+    }
     if (is_constant(test)) {
       return is_true(test) ? a : b;
     }
@@ -474,7 +517,7 @@ private:
   Term choose(const Expr& test, const Term& a, const Term& b, const Ast& ast) {
     const Ast& left = ast.operands[1];
     const Ast& right = ast.operands[2];
-    Term result{.shape = a.shape};
+    Term result{.shape = is_uint32(a) && is_uint32(b) ? a.shape : plain_shape(a)};
     if (!a.parts.empty() || !b.parts.empty()) {
       require_same_shape(a, b, right);
       const Expr taken = lowering_.temporary({0, 1});

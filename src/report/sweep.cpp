@@ -77,8 +77,10 @@ std::string method_text(const Sweep& sweep) {
   if (sweep.is_whole) {
     return fmt::format("Checked at all {} values of {}.", count, sweep.constant);
   }
-  return fmt::format("Checked at {} values of {}, at most {} apart, and {} from each boundary.", count, sweep.constant,
-                     number_text(sweep.step, sweep.has_unit), number_text(sweep.resolution, sweep.has_unit));
+  return fmt::format("Sampled at {} values of {}, at most {} apart, and {} from each boundary. "
+                     "A verdict that flips and flips back between two samples is missed.",
+                     count, sweep.constant, number_text(sweep.step, sweep.has_unit),
+                     number_text(sweep.resolution, sweep.has_unit));
 }
 
 // The verdicts as a bar along the constant's axis, under the curves of the values if there are any.
@@ -200,6 +202,7 @@ std::string sweep_json(const Sweep& sweep, const std::string& model) {
   Json json{{"gnomon", version()},
             {"model", model},
             {"constant", sweep.constant},
+            {"sampled", !sweep.is_whole},
             {"step", sweep.step.to_string()},
             {"resolution", sweep.resolution.to_string()}};
   for (const Course& course : sweep.courses) {

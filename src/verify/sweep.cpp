@@ -20,7 +20,9 @@ using syntax::InputError;
 
 constexpr std::int64_t most_whole_numbers = 10'000;
 constexpr std::int64_t most_steps = 400;
+constexpr std::int64_t fewest_steps = 100;
 constexpr std::int64_t parts_of_a_grain = 100;
+constexpr std::int64_t parts_of_a_step = 50;
 
 std::int64_t floor_of(Rational number) {
   const std::int64_t quotient = number.numerator() / number.denominator();
@@ -141,7 +143,11 @@ public:
       grain_ = gcd(Grain{trial}.size, gcd(sweep_.lower, sweep_.upper));
       const std::int64_t halves = floor_of((sweep_.upper - sweep_.lower) / grain_ * 2);
       sweep_.step = halves <= most_steps ? grain_ / 2 : grain_ * ((halves / 2 + most_steps - 1) / most_steps);
-      sweep_.resolution = grain_ / parts_of_a_grain;
+      // A time that is added up n times flips a verdict at nths of the grain.
+      while (sweep_.step * fewest_steps > sweep_.upper - sweep_.lower) {
+        sweep_.step = sweep_.step / 2;
+      }
+      sweep_.resolution = std::min(grain_ / parts_of_a_grain, sweep_.step / parts_of_a_step);
     }
     for (Rational low = sweep_.lower; low < sweep_.upper; low = low + sweep_.step) {
       for (std::size_t query = 0; query < titles_.size(); ++query) {

@@ -155,6 +155,8 @@ private:
       } else if (const std::string hint = misspelling_hint(lower_case(stereotype.text()), {"preemptive", "mutex"});
                  !hint.empty() || is_one_of(lower_case(stereotype.text()), {"preemptive", "mutex"})) {
         design_.warnings.push_back({stereotype.where, "this stereotype has no effect", hint});
+        misspelt_.try_emplace(std::string{declaration.title.text()}, stereotype.where,
+                              fmt::format("unknown stereotype <<{}>>", stereotype.text()), hint);
       }
     }
     if (scanner.at("{") && scanner.rest().text().ends_with('}')) {
@@ -322,6 +324,9 @@ private:
   ClassId class_named(const Name& name) {
     if (!classes_.contains(name.text)) {
       if (std::ranges::count(machines_, name.text) == 0) {
+        if (const auto found = misspelt_.find(name.text); found != misspelt_.end()) {
+          throw InputError{found->second};
+        }
         std::vector<std::string> known = names(design_.classes);
         known.insert(known.end(), machines_.begin(), machines_.end());
         throw model::unknown_name(name.where, "class", name.text, known);
@@ -446,6 +451,7 @@ private:
   Namespace object_names_;
   std::map<ObjectId, Namespace> roles_;
   std::map<std::string, ClassId, std::less<>> classes_;
+  std::map<std::string, InputError> misspelt_; // By title: why it is no thread or mutex, should it be no class either.
   std::map<std::string, ObjectId, std::less<>> objects_; // By name and by alias.
 };
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/override.hpp"
+#include "model/uint32.hpp"
 #include "uml_time/translation/lifecycle.hpp"
 #include "uml_time/translation/mutex.hpp"
 #include "uml_time/translation/scheduler.hpp"
@@ -22,9 +23,10 @@ void Code::bind(const Parameters& parameters, Bindings& bindings) const {
   for (const auto& [name, position] : parameters) {
     const std::set<std::string>& referents = self_.parameters.at(name);
     if (referents.size() > 1) {
-      throw InputError{self_.chart->machine().where,
-                       fmt::format("parameters named '{}' have different types, and one is a reference", name),
-                       "rename one"};
+      throw InputError{
+          self_.chart->machine().where,
+          fmt::format("parameters named '{}' have different types, and one is a reference or a uint32", name),
+          "rename one"};
     }
     bindings.emplace_back(*self_.scope, name, Term{.value = self_.arguments[position], .shape = *referents.begin()});
   }
@@ -204,7 +206,7 @@ Flow Code::lower_any(const Action& action) {
   Scope& scope = *self_.scope;
   const Interval& range = *action.range;
   const Term target = scope.term(*action.target);
-  if (!target.writable || !target.value || !target.shape.empty() || !range.upper) {
+  if (!target.writable || !target.value || !model::plain_shape(target).empty() || !range.upper) {
     throw syntax::InputError{action.where,
                              "any(lo..hi) needs two bounds, and an attribute other than a clock or a reference"};
   }
@@ -267,7 +269,7 @@ Flow Code::lower_message(const Action& action, const Instance& receiver) {
   if (action.target) {
     keep_result = for_target(*action.target, [&] {
       const Term target = self_.scope->term(*action.target);
-      if (!target.value || !target.shape.empty()) {
+      if (!target.value || !model::plain_shape(target).empty()) {
         throw InputError{action.target->where, "a clock, an array or a reference cannot take the result of a call"};
       }
       return self_.scope->assign(*action.target, Term::of_value(self_.result), *action.target);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "model/uint32.hpp"
 #include "uml_time/notation.hpp"
 
 namespace uml_time::translation {
@@ -95,6 +96,19 @@ public:
   }
 
 private:
+  // A named integer divides as an integer, also within a time.
+  static void make_integer(Term& term, const Constant& constant) {
+    const std::int64_t whole = (*term.value)->value;
+    if (term.time && term.time->offset.scale * term.time->offset.amount->value != whole) {
+      throw InputError{
+          constant.value.where,
+          fmt::format("'{}' would be {} as an integer, but a fraction as a time", constant.name.text, whole),
+          fmt::format("write {} for the integer, or a decimal point for the fraction, as in 3.0 / 2", whole)};
+    }
+    term.time.reset();
+    term.literal = false;
+  }
+
   void read(const Constant& constant) {
     if (!open_.insert(&constant).second || std::ssize(open_) > syntax::max_nesting) {
       throw InputError{constant.name.where,
@@ -112,9 +126,12 @@ private:
         waiting.push_back(&operand);
       }
     }
-    const Term value = scope_.term(constant.value);
+    Term value = scope_.term(constant.value);
     if (!model::is_constant(value.value ? *value.value : value.time->offset.amount)) {
       throw InputError{constant.value.where, fmt::format("the value of '{}' cannot be computed", constant.name.text)};
+    }
+    if (value.value) {
+      make_integer(value, constant);
     }
     std::shared_ptr<Meanings>& group = groups_[constant.owner];
     if (!group) {
@@ -136,8 +153,8 @@ private:
 
 Term array_of(std::vector<Term> elements) {
   const bool writable = elements.front().writable;
-  std::string shape = fmt::format("an array of {} {}", elements.size(),
-                                  elements.front().shape.empty() ? "values" : elements.front().shape);
+  const std::string kind = model::plain_shape(elements.front());
+  std::string shape = fmt::format("an array of {} {}", elements.size(), kind.empty() ? "values" : kind);
   return {.writable = writable, .parts = std::move(elements), .shape = std::move(shape)};
 }
 
@@ -150,7 +167,7 @@ Expr wrapped(const Expr& value, model::Domain range) {
 }
 
 void require_referent(const std::string& referent, const Term& source, const Ast& source_ast) {
-  if (source.parts.empty() && source.shape != referent && (source.shape != "null" || referent.empty())) {
+  if (source.parts.empty() && model::plain_shape(source) != referent && (source.shape != "null" || referent.empty())) {
     throw InputError{source_ast.where,
                      referent.empty()
                          ? fmt::format("'{}' is a reference, but a value is needed here", source_ast.spelling())
@@ -218,8 +235,8 @@ Term Scope::resolve(const Ast& ast) {
     throw InputError{ast.where, fmt::format("'{}' is not the name of an attribute or a state", ast.spelling()),
                      "write name or owner.name"};
   }
-  return Term::of_value(
-      wrapped(value(ast.operands[1]), {constant_value(*cast->lowest), constant_value(*cast->highest)}));
+  const model::Domain range{constant_value(*cast->lowest), constant_value(*cast->highest)};
+  return {.value = wrapped(value(ast.operands[1]), range), .shape = model::shape_of(range, cast->wraps)};
 }
 
 Term Scope::element(const Term& array, const Ast& ast) {
@@ -262,7 +279,7 @@ Term Scope::object(const Ast& ast) {
     throw InputError{ast.where, fmt::format("'{}' is an array", ast.spelling()),
                      fmt::format("pick an element, as in {}[0]", ast.spelling())};
   }
-  if (result.shape.empty()) {
+  if (model::plain_shape(result).empty()) {
     throw InputError{ast.where, fmt::format("'{}' is not an object", ast.spelling())};
   }
   return result;
@@ -385,14 +402,14 @@ Span Scope::span(const Interval& interval) {
 Expr Scope::assign(const Ast& target, const model::Term& source, const Ast& source_ast) {
   if (!is_every_element(target)) {
     const Term place = term(target);
-    require_referent(place.parts.empty() ? place.shape : source.shape, source, source_ast);
+    require_referent(model::plain_shape(place.parts.empty() ? place : source), source, source_ast);
     return assignment(place, source, target, source_ast);
   }
   const Term array = term(target.operands[0]);
   if (array.parts.empty()) {
     throw InputError{target.where, fmt::format("'{}' is not an array", target.operands[0].spelling())};
   }
-  require_referent(array.parts.front().shape, source, source_ast);
+  require_referent(model::plain_shape(array.parts.front()), source, source_ast);
   // The value is read once, since it may depend on the array.
   std::vector<Expr> steps;
   steps.reserve(array.parts.size());

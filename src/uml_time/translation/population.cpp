@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "model/uint32.hpp"
 #include "uml_time/translation/system.hpp"
 
 namespace uml_time::translation {
@@ -113,8 +114,9 @@ void System::declare_class(Instance& instance, Scope& scope) {
       const KnownSignal& signal = (*instance.signals)[instance.signals->id(trigger.name.text)];
       for (std::size_t i = 0; i < signal.parameters.size(); ++i) {
         if (!trigger.parameters.empty() || attribute_named(type, signal.parameter_names[i]) == nullptr) {
+          const Values& values = signal.parameters[i];
           instance.parameters[trigger.parameters.empty() ? signal.parameter_names[i] : trigger.parameters[i].text]
-              .insert(signal.parameters[i].referent);
+              .insert(model::shape_of(values.range, values.wraps, values.referent));
         }
       }
     }

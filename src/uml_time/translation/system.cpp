@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "model/uint32.hpp"
 #include "uml_time/translation/mutex.hpp"
 #include "uml_time/translation/scheduler.hpp"
 
@@ -154,7 +155,7 @@ void System::declare_attributes(Instance& instance, Scope& scope) {
         }
         element = Term::of_variable(model::variable(id));
       }
-      element.shape = values.referent;
+      element.shape = model::shape_of(values.range, values.wraps, values.referent);
       resets.push_back(set(*element.value, value));
       elements.push_back(std::move(element));
     }

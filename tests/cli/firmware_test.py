@@ -1,0 +1,84 @@
+import random
+
+from program import ProgramTest
+
+WRAP = 2 ** 32
+
+WINDOW = """@startuml system
+class M {
+{static} T = 1s
+n : int[0..10]
+}
+object "a : M" as a
+object "b : B" as b
+@enduml
+@startuml M
+[*] --> A
+A --> A : after(T) [n < 9] / n++
+A --> Fire : after(T) [n == 9]
+Fire --> Done
+@enduml
+@startuml B
+[*] --> A
+A --> Window : after(12s)
+Window --> Z : after(2s)
+@enduml
+"""
+
+
+class Firmware(ProgramTest):
+    def design(self, members, machine, objects=""):
+        return self.write("m.puml", f'@startuml system\nclass M {{\n{members}\n}}\nobject "a : M" as a\n{objects}\n'
+                                    f"@enduml\n@startuml M\n{machine}\n@enduml\n")
+
+    def holds(self, design, *formulas):
+        self.gnomon("check", design, *[word for formula in formulas for word in ("-q", formula)])
+
+    def test_an_integer_constant_divides_as_an_integer_within_a_time(self):
+        members = "{static} N = 3\n{static} H = N / 2\n{static} F = 3.0 / 2\n{static} R = 6 / 2\n{static} T = 3ms"
+        for time, lasts in [("H * 1ms", "1ms"), ("N / 2 * 1ms", "1ms"), ("R / 2 * 1ms", "1ms"),
+                            ("N * 1ms / 2", "1.5ms"), ("F * 1ms", "1.5ms"), ("T / 2", "1.5ms")]:
+            with self.subTest(time):
+                self.holds(self.design(members, f"[*] --> A\nA --> B : after({time})"),
+                           f"AF[<={lasts}] a.B", f"AG[<{lasts}] !a.B")
+
+    def test_a_constant_with_two_readings_is_refused(self):
+        done = self.gnomon("check", self.design("{static} H = 3 / 2", "[*] --> A"), status=2)
+        self.assertIn("m.puml:3:14: error: 'H' would be 1 as an integer", done.stderr)
+
+    def test_a_tick_count_rolls_over(self):
+        members = "now : uint32 = 5\nstart : uint32 = 0xFFFFFFFE\nlog : uint32[2] = {1, 2}\ni : int[0..1]\n" \
+                  "tick(t : uint32)"
+        machine = "[*] --> A\nA --> B : after((now - start) * 1ms) [now - start >= 7] / send self.tick(3); i = 1\n" \
+                  "B --> C : tick(t) [t - 4 > 9] / log[*] = t; log[i] = any(0..0)\nC --> D : [log[i] - 1 > 9]"
+        self.holds(self.design(members, machine), "AF[<=7ms] a.D", "AG[<7ms] a.A")
+
+    def test_uint32_converts_as_in_c(self):
+        design = self.design("u : uint32 = 1\nb : uint8 = 1\nw : int[0..4294967295] = 1", "[*] --> A")
+        self.holds(design, "-a.u / 2 == 0x7FFFFFFF", "~a.u >> 31 == 1", "a.u < -1", "int32(a.u - 2) == -1",
+                   "uint32(0) - 1 > 0", "(a.b == 1 ? -1 : a.u) > 0", "a.b - 2 < 0", "a.w - 2 < 0", "-2 >> a.u == -1",
+                   "a.u - 2 + 0x100000000 == 0x1FFFFFFFF", "0x100000000 + 0 + a.u - 2 == 0xFFFFFFFF")
+        self.holds(self.design("u : uint32 = 1", "[*] --> A\nA --> B : after(1s) / u = u << 32"), "AF range_error")
+
+    def test_uint32_arithmetic_is_modular(self):
+        draw = random.Random(1)
+        for x, y in [(WRAP - 1, WRAP - 1), (2 ** 31, 1)] + [draw.sample(range(1, WRAP), 2) for _ in range(4)]:
+            cases = {"x + y": x + y, "x - y": x - y, "x * y": x * y, "x * -3": x * -3, "x << 31": x << 31, "~x": ~x,
+                     "-x": -x, "x ^ -2": x ^ -2, "-7 / y": (WRAP - 7) // y, "1 - x + 2 - y": 3 - x - y}
+            members = f"x : uint32\ny : uint32\nr : int[0..{WRAP}][{len(cases)}]"
+            steps = "; ".join(f"r[{i}] = {text}" for i, text in enumerate(cases))
+            self.holds(self.design(members, f"[*] --> A\nA --> B : after(1s) / x = {x}; y = {y}; {steps}"),
+                       *[f"AF (a.B && a.r[{i}] == {value % WRAP})" for i, value in enumerate(cases.values())])
+
+    def test_a_sweep_finds_a_window_between_multiples_of_the_divisor(self):
+        sweep = ["check", self.write("window.puml", WINDOW), "--sweep", "T=1s..2s", "-q", "AG !(a.Fire && b.Window)"]
+        result = self.json(*sweep, status=1)
+        self.assertTrue(result["sampled"])
+        self.assertEqual([(r["from"], r["to"], r["includes_to"], r["verdict"]) for r in result["queries"][0]["ranges"]],
+                         [("1", "1.2", False, "holds"), ("1.2", "1.4", True, "fails"), ("1.4", "2", True, "holds")])
+        for text in self.gnomon(*sweep, "--report", "sweep.html", status=1).stdout, self.read("sweep.html"):
+            self.assertRegex(text, r"Sampled at \d+ values of T, at most 7.8125 ms apart")
+
+    def test_a_misspelt_thread_gets_a_hint(self):
+        done = self.gnomon("check", self.design("", "[*] --> A", "object cpu <<pre-emptive>>"), status=2)
+        self.assertIn("did you mean 'preemptive'?", done.stderr)

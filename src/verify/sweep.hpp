@@ -1,6 +1,6 @@
 // Checks a model across the range of one constant, and finds where verdicts flip.
 // Idea: a verdict flips where sums of time constants meet, so at a fraction of their common divisor with a small
-// denominator. Try each multiple of that divisor and each middle between two; where neighbours differ, try the
+// denominator. Sample the range at a few hundred such fractions; where neighbours differ, try the
 // simplest fraction between them, until one is found whose two sides differ.
 #pragma once
 

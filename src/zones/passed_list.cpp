@@ -35,13 +35,15 @@ std::optional<StateId> PassedList::find(Key key) const {
 
 void PassedList::grow() {
   index_.reset(2 * index_.capacity());
-  std::vector<Cursor> unused{cursors_.begin(), cursors_.end()};
-  unused.push_back({rows_.size() * page_rows, rows_.size() * page_rows});
-  std::ranges::sort(unused, {}, [](const Cursor& gap) { return std::pair{gap.next, gap.end}; });
+  std::vector unused{std::pair{rows_.size() * page_rows, rows_.size() * page_rows}};
+  for (const Cursor& cursor : cursors_) {
+    unused.emplace_back(cursor.next, cursor.end);
+  }
+  std::ranges::sort(unused);
   std::size_t first = 0;
-  for (const Cursor& gap : unused) {
-    index_.refill(first, gap.next, [&](StateId state) { return product::hash_key((*this)[state]); });
-    first = gap.end;
+  for (const auto& [gap, gap_end] : unused) {
+    index_.refill(first, gap, [&](StateId state) { return product::hash_key((*this)[state]); });
+    first = gap_end;
   }
 }
 

@@ -172,6 +172,7 @@ private:
   [[nodiscard]] Pair with_shape(Plain exact, Roles roles, bool delays) const {
     Pair pair{std::move(exact), std::move(roles)};
     dbm::Shape::make(lanes_, pair.roles, delays, pair.shape_words);
+    pair.shape_words.resize(pair.shape_words.size() + dbm::slack_bytes / sizeof(std::uint64_t));
     return pair;
   }
 

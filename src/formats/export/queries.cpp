@@ -50,11 +50,17 @@ private:
   }
 
   Formula where_seen(const Formula& formula) {
-    return is_about_faults(formula) ? formula : query::all_of({query::state(seen_), inner(formula)});
+    if (is_about_faults(formula)) {
+      return formula;
+    }
+    return query::all_of({query::state(seen_), inner(formula)});
   }
 
   Formula unless_hidden(const Formula& formula) {
-    return is_about_faults(formula) ? formula : query::any_of({query::state(model::negation(seen_)), inner(formula)});
+    if (is_about_faults(formula)) {
+      return formula;
+    }
+    return query::any_of({query::state(model::negation(seen_)), inner(formula)});
   }
 
   // Only the first steps can get stuck before anything is seen, and the original has no such start.
